@@ -1,0 +1,1 @@
+"""What can be learnt from a fitted regression. Each module computes one kind of result."""

@@ -1,0 +1,1 @@
+"""Codings of factors, and hypotheses to and from contrast matrices."""

@@ -1,0 +1,197 @@
+"""A factor's coding: whatever the user gave, turned into a full contrast matrix for its levels."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmmagic.contrasts.named import (
+    MATRIX_FUNCTIONS,
+    TITLES,
+    Scheme,
+    level_label,
+    scheme_named,
+)
+from lmmagic.core.arrays import Floats, triangular_factor
+from lmmagic.core.ols import drop_aliased
+from lmmagic.errors import LmError, suggest
+from lmmagic.words import count, listing, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """k levels × (k − 1) columns that, with a constant, can fit any k means."""
+
+    levels: tuple[str, ...]
+    matrix: Floats
+    columns: tuple[str, ...]
+    scheme: Scheme | None = None  # None for the user's own matrix or hypotheses
+    fillers: int = 0  # this many last columns only complete the coding
+    notes: tuple[str, ...] = ()
+    origin: str = "your own contrasts"
+
+    @cached_property
+    def hypotheses(self) -> Floats:
+        """The weights on the levels' means that each coefficient estimates, intercept first."""
+        weights = np.linalg.inv(np.column_stack([np.ones(len(self.levels)), self.matrix]))
+        weights[np.abs(weights) < 1e-11 * np.abs(weights).max(axis=1, keepdims=True)] = 0
+        return weights
+
+    def describe(self) -> str:
+        scheme = self.scheme
+        if scheme is None:
+            return self.origin + (f", plus {count(self.fillers, 'filler')}" if self.fillers else "")
+        title = "centred " * scheme.centered + TITLES[scheme.name]
+        if scheme.name not in ("treatment", "SAS", "sum"):
+            return f"{title} coding"
+        base = self.levels[scheme.base_position(self.levels)]
+        return f"{title} coding, " + (
+            f"{base} left out" if scheme.name == "sum" else f"baseline {base}"
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.matrix, list(self.levels), list(self.columns), copy=True)
+
+
+def resolve_coding(spec: Any, levels: Sequence[str], factor: str) -> Coding:
+    """The coding for a name, a `contr_*` function, a matrix or a hypr."""
+    if isinstance(spec, Coding):
+        if spec.levels == tuple(levels):
+            return spec
+        spec = spec.to_frame()
+    if callable(spec):
+        spec = next((name for name, f in MATRIX_FUNCTIONS.items() if f is spec), spec)
+    if isinstance(spec, str):
+        spec = scheme_named(spec)
+    if isinstance(spec, Scheme):
+        matrix, names = spec.build(levels)
+        return Coding(tuple(levels), matrix, tuple(names), spec)
+    if hasattr(type(spec), "_coding"):  # a hypr
+        return spec._coding(levels, factor)
+    return _from_matrix(*_read_matrix(spec, levels, factor), tuple(levels), factor)
+
+
+def complete(columns: Floats) -> Floats:
+    """Orthonormal columns that are orthogonal to `columns` and to a constant: R's fillers."""
+    spanned = np.column_stack([np.ones(len(columns)), columns])
+    return np.linalg.qr(spanned, mode="complete")[0][:, spanned.shape[1] :]
+
+
+def filler_names(number: int) -> list[str]:
+    return [f".filler{j + 1}" for j in range(number)]
+
+
+def independent(columns: Floats) -> list[int]:
+    """The positions of the columns that earlier columns don't determine."""
+    block = np.column_stack([columns, np.zeros(len(columns))])
+    return drop_aliased(triangular_factor([block], block.shape[1]))[1].tolist()
+
+
+def _read_matrix(spec: Any, levels: Sequence[str], factor: str) -> tuple[Floats, list[str] | None]:
+    """The matrix with its rows in the order of `levels`, and its column names if it has any."""
+    try:
+        frame = pd.DataFrame(spec)
+        matrix = frame.to_numpy(float, copy=True)
+    except (TypeError, ValueError):
+        matrix = np.empty((0, 0))
+    if matrix.size == 0 or not np.isfinite(matrix).all():
+        raise LmError(
+            f"The contrasts given for {factor} are not a coding.",
+            'Give a name such as "contr.sum", a matrix of numbers with a row for each level, '
+            "or a hypr.",
+        )
+    rows = [level_label(row) for row in frame.index]
+    if not isinstance(frame.index, pd.RangeIndex):
+        for row in rows:
+            if row not in levels:
+                raise LmError(
+                    f'The contrast matrix has a row "{row}", which is not a level of {factor} '
+                    "in the rows that are fitted.",
+                    suggest(row, levels, "levels"),
+                )
+        if sorted(rows) == sorted(levels):
+            matrix = matrix[[rows.index(level) for level in levels]]
+            rows = list(levels)
+    if len(set(rows)) != len(levels) or len(rows) != len(levels):
+        raise LmError(
+            f"The contrast matrix has {count(len(rows), 'row')}, but {factor} has "
+            f"{count(len(levels), 'level')}: {quoted(levels)}.",
+            "Give one row for each level, and one column for each contrast.",
+        )
+    if isinstance(frame.columns, pd.RangeIndex):
+        return matrix, None
+    names = [level_label(column) or str(j + 1) for j, column in enumerate(frame.columns)]
+    if len(set(names)) < len(names):
+        raise LmError(f"Two contrasts of {factor} have the same name.", "Name each one apart.")
+    return matrix, names
+
+
+def _from_matrix(
+    matrix: Floats, names: list[str] | None, levels: tuple[str, ...], factor: str
+) -> Coding:
+    if (known := _recognise(matrix, names, levels)) is not None:
+        return known
+    labels = names or [str(j + 1) for j in range(matrix.shape[1])]
+    kept = [j - 1 for j in independent(np.column_stack([np.ones(len(levels)), matrix]))[1:]]
+    if not kept:
+        raise LmError(
+            f"The contrast matrix of {factor} is the same for every level, so it compares nothing.",
+            "Give the levels different codes, such as -1 and 1.",
+        )
+    notes = []
+    if dropped := [label for j, label in enumerate(labels) if j not in kept]:
+        notes.append(
+            f"Column {listing(dropped)} of the contrast matrix of {factor} was dropped: it follows "
+            "from the intercept and the columns before it."
+        )
+    matrix, labels = matrix[:, kept], [labels[j] for j in kept]
+    fillers = complete(matrix)
+    n_fillers = fillers.shape[1]
+    if names is None and not dropped:
+        labels = [str(j) for j in range(1, len(levels))]
+    else:
+        labels += filler_names(n_fillers)
+    coding = Coding(levels, np.hstack([matrix, fillers]), tuple(labels), None, n_fillers)
+    return replace(coding, notes=(*notes, *_weights_as_codes(coding, factor)))
+
+
+def _recognise(matrix: Floats, names: list[str] | None, levels: tuple[str, ...]) -> Coding | None:
+    """The named coding that this matrix is, so that it is described and labelled as such."""
+    k = len(levels)
+    if matrix.shape[1] != k - 1:
+        return None
+    base = int(matrix.sum(axis=1).argmin()) + 1
+    schemes = [Scheme("treatment", base), Scheme("sum"), Scheme("helmert"), Scheme("sdif")]
+    schemes += [Scheme("sum", base), Scheme("treatment", base, centered=True)]
+    positions = [str(j + 1) for j in range(k)]
+    for scheme in schemes + [Scheme("poly")] * (k < 30):
+        known, by_level = scheme.build(levels)
+        if not np.allclose(matrix, known, rtol=0, atol=1e-12):
+            continue
+        if scheme.name == "treatment" and names in (None, scheme.build(positions)[1]):
+            names = by_level
+        return Coding(levels, matrix, tuple(names or positions[:-1]), scheme)
+    return None
+
+
+def _weights_as_codes(coding: Coding, factor: str) -> list[str]:
+    """A note for comparison weights that were given as codes, and so test something else."""
+    own = len(coding.columns) - coding.fillers
+    codes, tested = coding.matrix[:, :own].T, coding.hypotheses[1 : own + 1]
+    if not np.allclose(codes.sum(axis=1), 0):
+        return []
+    cosine = (codes * tested).sum(axis=1)
+    cosine /= np.linalg.norm(codes, axis=1) * np.linalg.norm(tested, axis=1)
+    differing = [factor + coding.columns[j] for j in np.flatnonzero(cosine < 1 - 1e-9)]
+    if not differing:
+        return []
+    return [
+        f"The columns given for {factor} are not orthogonal, so the coefficients of "
+        f"{listing(differing)} test something other than those weights. If the columns are the "
+        "comparisons that you want, state them with hypr(…)."
+    ]

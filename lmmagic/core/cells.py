@@ -1,0 +1,59 @@
+"""Cells: the combinations of factor levels that occur in the rows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmmagic.core.arrays import Ints
+
+
+@dataclass(frozen=True)
+class Cells:
+    of_row: Ints  # each row's cell; cells are in order of their levels, first factor slowest
+    counts: Ints
+    codes: dict[str, Ints]  # each cell's level of each factor
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+
+def find_cells(codes: Mapping[str, Ints], n_rows: int) -> Cells:
+    if not codes:
+        return Cells(np.broadcast_to(np.int8(0), n_rows), np.array([n_rows]), {})
+    roomy = 4 * n_rows + 1024  # up to here, counting into an array beats sorting
+    cell: Ints = np.zeros(n_rows, np.int8)
+    size = 1
+    for levels in codes.values():
+        n_levels = int(levels.max(initial=0)) + 1
+        if size * n_levels > 2**62:
+            cell, counts = _renumber(cell, size, roomy)
+            size = len(counts)
+        size *= n_levels
+        cell = cell.astype(code_type(size), copy=False)
+        cell *= n_levels
+        cell += levels
+    cell, counts = _renumber(cell, size, roomy)
+    example = np.empty(len(counts), np.intp)
+    example[cell] = np.arange(n_rows, dtype=code_type(n_rows))
+    return Cells(cell, counts, {name: levels[example] for name, levels in codes.items()})
+
+
+def _renumber(cell: Ints, size: int, roomy: int) -> tuple[Ints, Ints]:
+    """Number the cells that occur 0, 1, 2, …, and count their rows."""
+    if size > roomy:
+        _, cell, counts = np.unique(cell, return_inverse=True, return_counts=True)
+        return cell.astype(code_type(len(counts))), counts
+    counts = np.bincount(cell, minlength=size)
+    occurs = counts > 0
+    if occurs.all():
+        return cell, counts
+    counts = counts[occurs]
+    return (np.cumsum(occurs) - 1).astype(code_type(len(counts))).take(cell), counts
+
+
+def code_type(size: int) -> np.dtype[np.signedinteger]:
+    """The smallest integer type that holds -1 to `size`."""
+    return np.min_scalar_type(-size - 1)

@@ -1,0 +1,130 @@
+"""The design matrix, as a recipe for any of its rows. The whole matrix is never needed."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lmmagic.core.arrays import Floats, Ints, Mask, Rows, row_blocks
+from lmmagic.core.cells import Cells
+
+# A product of covariates, each given as (variable, column of it). The empty product is 1.
+Product = tuple[tuple[str, int], ...]
+
+
+@dataclass(frozen=True)
+class Predictors:
+    """Rows of predictors. A factor is its level codes, or a row of weights over its levels."""
+
+    n_rows: int
+    factors: Mapping[str, Ints | Floats]
+    covariates: Mapping[str, Sequence[Floats]]
+
+    def take(self, rows: Rows) -> Predictors:
+        return Predictors(
+            len(range(self.n_rows)[rows] if isinstance(rows, slice) else rows),
+            {name: levels[rows] for name, levels in self.factors.items()},
+            {name: [x[rows] for x in columns] for name, columns in self.covariates.items()},
+        )
+
+    def product(self, product: Product, rows: Rows = slice(None)) -> Floats:
+        """The values of a product of one or more covariates."""
+        first, *rest = (self.covariates[name][column][rows] for name, column in product)
+        return math.prod(rest, start=first)
+
+
+@dataclass(frozen=True)
+class TermColumns:
+    """One term's columns: each is a product of covariates times one code of each factor."""
+
+    columns: slice
+    codes: dict[str, Floats]  # by factor: the term's columns × the factor's levels
+    products: Ints  # each column's place in Design.products
+
+    def by_cell(self, own: Mask, coef: Floats, cells: Cells) -> Floats | float:
+        """For each cell, the sum of the codes of the columns `own`, weighted by `coef`."""
+        if not self.codes:
+            return float(coef.sum())
+        tables = [(codes[own], cells.codes[name]) for name, codes in self.codes.items()]
+        if len(tables) == 1:
+            return (coef @ tables[0][0]).take(tables[0][1])
+        return np.concatenate(
+            [
+                coef @ math.prod(codes.take(levels[rows], axis=1) for codes, levels in tables)
+                for rows in row_blocks(len(cells), len(coef))
+            ]
+        )
+
+
+@dataclass(frozen=True)
+class Design:
+    terms: tuple[TermColumns, ...]  # the intercept, if there is one, is the first
+    products: tuple[Product, ...]  # the first is the constant
+    width: int
+    intercept: bool
+
+    def fill(self, out: Floats, factors: Mapping[str, Ints | Floats], values: Floats) -> None:
+        """Write design columns into the rows of `out`, given each product's `values`."""
+        for term in self.terms:
+            block = out[term.columns]
+            values.take(term.products, axis=0, out=block, mode="clip")
+            for name, codes in term.codes.items():
+                levels = factors[name]
+                block *= codes.take(levels, axis=1) if levels.ndim == 1 else codes @ levels.T
+
+    def matrix(self, predictors: Predictors) -> Floats:
+        """The rows of the design matrix for these predictors."""
+        values = np.ones((len(self.products), predictors.n_rows))
+        for row, product in zip(values[1:], self.products[1:], strict=True):
+            row[:] = predictors.product(product)
+        out = np.empty((self.width, predictors.n_rows))
+        self.fill(out, predictors.factors, values)
+        return out.T
+
+    def times(self, predictors: Predictors, cells: Cells, coef: Floats) -> Floats:
+        """X @ coef. Each cell has one multiplier for each product, so X is not built."""
+        multipliers: list[Floats | float] = [0.0] * len(self.products)
+        for term in self.terms:
+            for place in set(term.products.tolist()):
+                own = term.products == place
+                multipliers[place] += term.by_cell(own, coef[term.columns][own], cells)
+        total = np.zeros(predictors.n_rows)
+        for rows in row_blocks(len(total), 4):
+            cell = cells.of_row[rows].astype(np.intp)
+            for product, by_cell in zip(self.products, multipliers, strict=True):
+                part = by_cell.take(cell) if isinstance(by_cell, np.ndarray) else by_cell
+                total[rows] += part * predictors.product(product, rows) if product else part
+        return total
+
+
+def build_design(terms: Sequence[Mapping[str, Floats | int]], intercept: bool) -> Design:
+    """A term maps each of its variables to a coding (levels × columns), or to its width."""
+    places: dict[Product, int] = {(): 0}
+    built = []
+    start = 0
+    for term in ({}, *terms) if intercept else terms:
+        widths = [part if isinstance(part, int) else part.shape[1] for part in term.values()]
+        picks = dict(zip(term, zip(*column_order(widths), strict=True), strict=True))
+        width = math.prod(widths)
+        covariates = sorted(name for name, part in term.items() if isinstance(part, int))
+        products = [
+            places.setdefault(tuple((name, picks[name][j]) for name in covariates), len(places))
+            for j in range(width)
+        ]
+        codes = {
+            name: part.T.take(picks[name], axis=0)
+            for name, part in term.items()
+            if not isinstance(part, int)
+        }
+        built.append(TermColumns(slice(start, start + width), codes, np.array(products)))
+        start += width
+    return Design(tuple(built), tuple(places), start, intercept)
+
+
+def column_order(widths: Sequence[int]) -> list[tuple[int, ...]]:
+    """The column of each variable behind each column of a term. As in R, the first runs fastest."""
+    return [pick[::-1] for pick in itertools.product(*map(range, reversed(widths)))]

@@ -1,0 +1,127 @@
+"""Ordinary least squares by QR, with aliased columns dropped in order, as R drops them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from lmmagic.core.arrays import Floats, Ints, Mask, row_blocks, triangular_factor
+from lmmagic.core.design import Design
+from lmmagic.core.reduction import Reduction
+
+# A column is aliased when less than this share of its length is new. NIST's Filip set has a
+# real column at 5e-8; a duration beside its start and end, in epoch seconds, is at 2e-9.
+ALIAS_TOLERANCE = 1e-8
+
+
+@dataclass(frozen=True)
+class Fit:
+    """With weights W, √W X = Q r, and `effects` is Qᵀ √W y."""
+
+    r: Floats  # rank × columns, aliased ones included
+    kept: Ints  # the columns that are not aliased
+    effects: Floats  # one for each kept column; their squares are the sequential sums of squares
+    coef: Floats  # 0 where aliased
+    rss: float
+    total: float  # the sum of squares about the mean, or about 0 without an intercept
+    nobs: int
+
+    @property
+    def rank(self) -> int:
+        return len(self.kept)
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - self.rank
+
+    @cached_property
+    def aliased(self) -> Mask:
+        aliased = np.ones(len(self.coef), bool)
+        aliased[self.kept] = False
+        return aliased
+
+    @cached_property
+    def r_inverse(self) -> Floats:
+        """Columns × rank, with zero rows where aliased: the covariance is σ² times its square."""
+        inverse = np.zeros(self.r.shape[::-1])
+        if self.rank:
+            inverse[self.kept] = lapack.dtrtri(self.r[:, self.kept])[0]
+        return inverse
+
+    @cached_property
+    def aliases(self) -> Floats:
+        """Columns × aliased columns: each aliased column as a combination of the kept ones."""
+        return self.r_inverse @ self.r[:, self.aliased]
+
+    @cached_property
+    def column_norms(self) -> Floats:
+        return np.linalg.norm(self.r, axis=0)
+
+
+def solve(design: Design, reduction: Reduction) -> Fit:
+    places = [reduction.products[product] for product in design.products]
+    width = design.width + 1
+
+    def blocks() -> Iterator[Floats]:
+        for rows in row_blocks(reduction.values.shape[1], width):
+            values = reduction.values[:, rows]
+            block = np.empty((width, values.shape[1]))
+            factors = {name: levels[rows] for name, levels in reduction.factors.items()}
+            design.fill(block, factors, values[places])
+            block[-1] = values[-1] if design.intercept else values[-1] + reduction.shift * values[0]
+            yield block.T
+
+    r, kept, effects, rss = drop_aliased(triangular_factor(blocks(), width))
+    coef = np.zeros(design.width)
+    if len(kept):
+        coef[kept] = lapack.dtrtrs(r[:, kept], effects)[0]
+    if design.intercept:
+        coef[0] += reduction.shift
+        effects[0] += reduction.shift * r[0, 0]
+    # What rounding alone would leave of a perfect fit.
+    noise = 8 * np.finfo(float).eps * (np.abs(coef) @ np.sqrt(np.einsum("ij,ij->j", r, r)))
+    if reduction.nobs <= len(kept) or np.sqrt(rss) <= noise < np.inf:
+        rss = 0.0
+        effects[np.abs(effects) <= noise] = 0
+    explained = effects[design.intercept :]
+    return Fit(r, kept, effects, coef, rss, rss + float(explained @ explained), reduction.nobs)
+
+
+def drop_aliased(triangle: Floats) -> tuple[Floats, Ints, Floats, float]:
+    """From the triangular factor of [X, y]: r, the kept columns, the effects and the RSS."""
+    p = len(triangle) - 1
+    floor = ALIAS_TOLERANCE * np.sqrt(np.einsum("ij,ij->j", triangle, triangle))[:p]
+    small = np.abs(triangle.diagonal()[:p]) <= floor
+    kept = list(range(int(small.argmax()) if small.any() else p))
+    # Each dropped column leaves a spare row, which later columns must be cleared from.
+    for j in range(len(kept), p):
+        window = triangle[len(kept) : j + 1, j:]
+        norm = np.linalg.norm(window[:, 0])
+        if norm <= floor[j]:
+            window[:, 0] = 0
+            continue
+        mirror = window[:, 0].copy()
+        mirror[0] += np.copysign(norm, mirror[0])
+        window -= np.outer(mirror, mirror @ window * (2 / (mirror @ mirror)))
+        window[1:, 0] = 0
+        kept.append(j)
+    rank = len(kept)
+    left_over = triangle[rank:, p]
+    return (
+        triangle[:rank, :p],
+        np.array(kept, int),
+        triangle[:rank, p],
+        float(left_over @ left_over),
+    )
+
+
+def sequential_effects(fit: Fit, columns: Ints) -> tuple[Ints, Floats]:
+    """Refit on these columns, in this order: the positions kept, and their effects."""
+    block = np.empty((fit.rank, len(columns) + 1), order="F")
+    block[:, :-1], block[:, -1] = fit.r[:, columns], fit.effects
+    _, kept, effects, _ = drop_aliased(triangular_factor([block], block.shape[1]))
+    return kept, effects

@@ -1,0 +1,43 @@
+"""Small published data sets for lessons, each with its source."""
+
+from __future__ import annotations
+
+from importlib import resources
+
+import pandas as pd
+
+from lmmagic.datasets.catalogue import CATALOGUE, Entry
+from lmmagic.errors import LmError, checked, suggest
+
+__all__ = ["describe", "load", "names"]
+
+
+def names() -> list[str]:
+    """The names of the bundled data sets."""
+    return list(CATALOGUE)
+
+
+@checked
+def load(name: str) -> pd.DataFrame:
+    """A fresh copy of a bundled data set. Its factors have R's order of levels."""
+    entry = _entry(name)
+    with resources.files(__name__).joinpath(f"{name}.csv").open(encoding="utf-8") as file:
+        data = pd.read_csv(file, index_col=entry.index, dtype=dict.fromkeys(entry.levels, str))
+    for column, levels in entry.levels.items():
+        data[column] = pd.Categorical(data[column], levels)
+    return data
+
+
+@checked
+def describe(name: str) -> str:
+    """What a bundled data set holds, and where it comes from."""
+    entry = _entry(name)
+    return f"{entry.about} Source: {entry.source}."
+
+
+def _entry(name: object) -> Entry:
+    if not isinstance(name, str) or name not in CATALOGUE:
+        raise LmError(
+            f"There is no bundled data set called {name}.", suggest(str(name), names(), "data sets")
+        )
+    return CATALOGUE[name]

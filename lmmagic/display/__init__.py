@@ -1,0 +1,1 @@
+"""One neutral description of a result, and its HTML, text and LaTeX writers."""

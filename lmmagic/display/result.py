@@ -1,0 +1,93 @@
+"""What every result can do: show itself in a notebook, a console and a PDF."""
+
+from __future__ import annotations
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from lmmagic.display.blocks import Block, Paragraph
+from lmmagic.display.html import to_html
+from lmmagic.display.latex import to_latex
+from lmmagic.display.numbers import Style
+from lmmagic.display.text import to_text
+from lmmagic.errors import checked
+
+Self = TypeVar("Self", bound="Display")
+
+
+class Display(ABC):
+    """Subclasses give `_blocks`, and `_console` too where R has a layout of its own."""
+
+    _style = Style()
+
+    @abstractmethod
+    def _blocks(self, style: Style) -> Sequence[Block]: ...
+
+    def _console(self, style: Style) -> str:
+        return to_text(self._blocks(style))
+
+    @property
+    def notes(self) -> list[str]:
+        """What the reader should know, as sentences."""
+        return []
+
+    @checked
+    def styled(self: Self, digits: int | None = None, stars: bool | None = None) -> Self:
+        """The same result, shown with these significant digits, or without stars."""
+        old = self._style
+        style = Style(
+            old.digits if digits is None else digits, old.stars if stars is None else stars
+        )
+        other = copy.copy(self)
+        object.__setattr__(other, "_style", style.checked())
+        return other
+
+    def _note_blocks(self) -> list[Block]:
+        return [Paragraph(note, "note") for note in self.notes]
+
+    def to_html(self) -> str:
+        return to_html([*self._blocks(self._style), *self._note_blocks()])
+
+    def to_latex(self) -> str:
+        return to_latex([*self._blocks(self._style), *self._note_blocks()])
+
+    def __repr__(self) -> str:
+        return "\n\n".join(filter(None, [self._console(self._style), to_text(self._note_blocks())]))
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def _repr_latex_(self) -> str:
+        return self.to_latex()
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(repr(self))
+
+
+class Result(Display):
+    """A display with numbers behind it."""
+
+    @abstractmethod
+    def to_frame(self) -> pd.DataFrame:
+        """The numbers, at full precision."""
+
+
+class Sections(Display):
+    """Several displays, one under the other. A note that they share is shown once."""
+
+    def __init__(self, parts: Sequence[Display]) -> None:
+        self.parts = list(parts)
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for part in self.parts for note in part.notes))
+
+    def _blocks(self, style: Style) -> list[Block]:
+        return [block for part in self.parts for block in part._blocks(style)]
+
+    def _console(self, style: Style) -> str:
+        return "\n\n".join(part._console(style) for part in self.parts)

@@ -1,0 +1,153 @@
+"""The one error that users meet, and the checks on arguments that raise it."""
+
+from __future__ import annotations
+
+import difflib
+import functools
+import inspect
+import numbers
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ParamSpec, Protocol, TypeVar
+
+from lmmagic.words import listing
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_CONTEXT = 60  # characters kept on each side of a caret
+
+
+class Span(Protocol):
+    """A stretch of typed text."""
+
+    @property
+    def source(self) -> str: ...
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+class LmError(Exception):
+    """A mistake in a formula, an option or the data: what is wrong, where, and the fix."""
+
+    def __init__(self, problem: str, fix: str = "", at: Span | None = None) -> None:
+        super().__init__(problem, fix)
+        self.problem = problem
+        self.fix = fix
+        self.pointer = _caret(at) if at else ""
+
+    def locate(self, at: Span) -> LmError:
+        """Point at `at`, unless the error already points at something narrower."""
+        self.pointer = self.pointer or _caret(at)
+        return self
+
+    def __str__(self) -> str:
+        return "\n".join(part for part in (self.problem, self.pointer, self.fix) if part)
+
+    def _render_traceback_(self) -> list[str]:
+        return f"LmError: {self}".split("\n")
+
+
+def _caret(at: Span) -> str:
+    line_start = at.source.rfind("\n", 0, at.start) + 1
+    line = at.source[line_start:].partition("\n")[0].replace("\t", " ")
+    start = at.start - line_start
+    end = min(at.end - line_start, len(line), start + 2 * _CONTEXT)
+    before = line[:start] if start <= _CONTEXT else "…" + line[start - _CONTEXT : start]
+    after = line[end:] if len(line) - end <= _CONTEXT else line[end : end + _CONTEXT] + "…"
+    marks = "^" * max(end - start, 1)
+    return f"    {before}{line[start:end]}{after}\n    {' ' * len(before)}{marks}"
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` most likely misspells, whatever its case or stray spaces."""
+    by_key = {choice.strip().casefold(): choice for choice in choices}
+    matches = difflib.get_close_matches(word.strip().casefold(), by_key, n=1, cutoff=0.65)
+    return by_key[matches[0]] if matches else None
+
+
+def suggest(word: str, choices: Sequence[str], what: str = "choices") -> str:
+    """A fix for an unknown word: the nearest choice, or else all of them."""
+    match = nearest(word, choices)
+    if match is not None:
+        return f"Did you mean {match}?"
+    return f"The {what} are {listing(choices, most=20)}." if choices else ""
+
+
+def check_choice(name: str, value: object, choices: Sequence[str]) -> str:
+    if isinstance(value, str) and value in choices:
+        return value
+    raise LmError(f"{name} can't be {_brief(value)}.", suggest(str(value), choices))
+
+
+def check_level(level: object) -> float:
+    if isinstance(level, numbers.Real) and 0 < float(level) < 1:
+        return float(level)
+    raise LmError(
+        f"level must lie between 0 and 1, not {_brief(level)}.",
+        "For 95% intervals write level=0.95.",
+    )
+
+
+def check_whole(name: str, value: Any, low: int, high: int) -> int:
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if is_number and low <= value <= high and value == int(value):
+        return int(value)
+    raise LmError(f"{name} must be a whole number from {low:,} to {high:,}, not {_brief(value)}.")
+
+
+def check_flag(name: str, value: object) -> bool:
+    if isinstance(value, bool):
+        return value
+    raise LmError(f"{name} must be TRUE or FALSE, not {_brief(value)}.")
+
+
+def _brief(value: object) -> str:
+    if value is None or isinstance(value, (str, numbers.Number)):
+        return repr(value)[:60]
+    return f"a {type(value).__name__}"
+
+
+def checked(function: Callable[P, T]) -> Callable[P, T]:
+    """Report a call with the wrong arguments as an LmError that names the right ones."""
+
+    @functools.wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return function(*args, **kwargs)
+        except TypeError:
+            check_call(function.__name__, function, args, kwargs)
+            raise
+
+    return call
+
+
+def check_call(
+    name: str, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]
+) -> None:
+    """Raise if `function` can't take these arguments."""
+    signature = inspect.signature(function)
+    try:
+        signature.bind(*args, **kwargs)
+    except TypeError as error:
+        known = [
+            key
+            for key, parameter in signature.parameters.items()
+            if key != "self" and parameter.kind is not parameter.POSITIONAL_ONLY
+        ]
+        for key in kwargs.keys() - signature.parameters.keys():
+            raise unknown_argument(f"{name}() has no argument", key, known) from None
+        raise LmError(
+            f"{name}() was given the wrong arguments: {error}.", f"It takes {listing(known)}."
+        ) from None
+
+
+def unknown_argument(lead: str, key: str, known: Sequence[str]) -> LmError:
+    if key == "family":
+        return LmError(
+            "Models with a family, such as logistic regression, are not supported.",
+            "Fit it with statsmodels' GLM or R's glm. Without family=, a 0/1 response gives a "
+            "linear probability model.",
+        )
+    return LmError(f"{lead} called {key}.", suggest(key, known))

@@ -1,0 +1,332 @@
+"""Evaluating one expression of a formula on a scope, remembering what it learns from the data."""
+
+from __future__ import annotations
+
+import builtins
+import warnings
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import patsy.builtins
+
+from lmmagic.contrasts.named import TITLES, Scheme, scheme_named
+from lmmagic.core.arrays import Ints, Mask
+from lmmagic.errors import LmError, check_call, nearest
+from lmmagic.formula import functions, operators
+from lmmagic.formula.bases import present
+from lmmagic.formula.columns import Column, as_numbers, as_vector
+from lmmagic.formula.scope import MISSING, Scope
+from lmmagic.formula.vectors import Factor, Matrix, to_pandas
+from lmmagic.syntax import deparse
+from lmmagic.syntax.parser import Node
+
+Memory = dict[tuple[int, int], Any]  # by the place of the call that learnt it
+
+_PATSY_TRANSFORMS = ("standardize", "cr", "cc", "te")
+_NO_LINEAR_MODEL = {"s", "lo", "Surv"}
+
+
+class Evaluation:
+    """With `memory` from an earlier evaluation, new rows are transformed as the old ones were."""
+
+    def __init__(
+        self, scope: Scope, memory: Memory | None = None, fitted_rows: Ints | Mask | None = None
+    ) -> None:
+        self.scope = scope
+        self.learning = memory is None
+        self.memory: Memory = {} if memory is None else memory
+        self.fitted_rows = fitted_rows
+        self.inputs: dict[str, Column] = {}  # the columns that each row's value depends on
+        self.undefined: Mask | None = None  # rows where a value such as log(-1) arose
+        self.needs_fitted_rows = False
+        self.calls_python = False
+        self.notes: list[str] = []
+
+    def run(self, node: Node) -> Any:
+        with np.errstate(all="ignore"):
+            return self.value(node)
+
+    def value(self, node: Node) -> Any:
+        try:
+            return getattr(self, "_" + node.kind)(node)
+        except LmError as error:
+            raise error.locate(node) from error.__cause__
+        except Exception as error:  # a formula is code, and can fail as any code can
+            raise LmError(
+                f"{node.text[:80]} could not be computed: {error} ({type(error).__name__}).",
+                "Check its arguments, or compute it as a column of the data first.",
+                node,
+            ) from error
+
+    def _constant(self, node: Node) -> Any:
+        return node.value
+
+    def _paren(self, node: Node) -> Any:
+        return self.value(node.args[0])
+
+    def _list(self, node: Node) -> Any:
+        values, named = self._arguments(node.args)
+        if named and (values or node.value != "{"):
+            raise LmError("Names can't be given here.", "Write list(a = …, b = …).")
+        return named or values
+
+    def _name(self, node: Node, name: str | None = None) -> Any:
+        name = node.value if name is None else name
+        found = self.scope.find(name)
+        if found is not MISSING:
+            return self._input(found)
+        if name in functions.CODINGS:
+            return functions.PLAIN[name]()
+        head, _, tail = name.rpartition(".")
+        while head and self.scope.find(head) is MISSING:
+            head, _, more = head.rpartition(".")
+            tail = f"{more}.{tail}"
+        if head:  # Python's attributes, as in np.pi or d.x
+            return self._attributes(self._name(node, head), head, tail)
+        if name.startswith(("contr.", "contr_")):
+            scheme_named(name)
+        raise self.scope.unknown(name)
+
+    def _input(self, found: Any) -> Any:
+        if isinstance(found, Column):
+            self.inputs[found.name] = found
+        return found
+
+    def _member(self, node: Node) -> Any:
+        owner = node.args[0]
+        table = self.scope.find_object(owner.value) if owner.kind == "name" else MISSING
+        table = self.value(owner) if table is MISSING else table
+        return self._input(self.scope.member(deparse.deparse(node), table, node.value))
+
+    def _attribute(self, node: Node) -> Any:
+        return self._attributes(self.value(node.args[0]), deparse.deparse(node.args[0]), node.value)
+
+    def _attributes(self, owner: Any, label: str, path: str) -> Any:
+        for name in path.split("."):
+            label = f"{label}.{name}"
+            if isinstance(owner, pd.DataFrame) and (name in owner or not hasattr(owner, name)):
+                owner = self._input(self.scope.member(label, owner, name))
+                continue
+            self.calls_python = True
+            python = _for_python(owner)
+            if isinstance(owner, Column) and not hasattr(python, name):
+                raise self.scope.unknown(label)
+            owner = getattr(python, name)
+        return owner
+
+    def _index(self, node: Node) -> Any:
+        owner = self.value(node.args[0])
+        keys = [self.value(key) for key in node.args[1:]]
+        key = keys[0] if len(keys) == 1 else None
+        key = key[0] if isinstance(key, list) and len(key) == 1 else key  # d[["x"]]
+        if isinstance(key, str) and isinstance(owner, pd.DataFrame):
+            return self._input(self.scope.member(deparse.deparse(node), owner, key))
+        if isinstance(key, str) and not isinstance(owner, Column):
+            return owner[key]
+        raise LmError(
+            "Only a name in quotes can stand in [ ] here, since R counts from 1 and Python from 0.",
+            'Write d["x"] for a column, and subset= to choose rows.',
+        )
+
+    def _unary(self, node: Node) -> Any:
+        if node.value == "~":
+            raise LmError("~ can't stand here.", "For 'not', write !(…).")
+        if node.value in ("!", "not"):
+            return operators.negate(self._condition(node.args[0]))
+        operand = self.value(node.args[0])
+        if type(operand) in (int, float):
+            return -operand if node.value == "-" else operand
+        return operators.arithmetic(np.negative if node.value == "-" else np.positive, operand)
+
+    def _condition(self, node: Node) -> Factor:
+        try:
+            return operators.as_condition(self.value(node))
+        except LmError as error:
+            raise error.locate(node) from error.__cause__
+
+    def _chain(self, node: Node) -> Any:
+        first = node.value[0]
+        if first in ("&", "&&", "and", "|", "||", "or"):
+            join = operators.both if first in ("&", "&&", "and") else operators.either
+            return reduce(join, map(self._condition, node.args))
+        if first == "~":
+            raise LmError("A formula has only one ~.", "Join predictors with +.")
+        left, *rest = map(self.value, node.args)
+        tests = []
+        for symbol, right in zip(node.value, rest, strict=True):
+            result = self._binary(symbol, left, right)
+            if symbol in operators.COMPARISONS or symbol in ("in", "not in"):
+                tests.append(result)  # 2 < x < 7 holds where both hold, as in Python
+                result = right
+            left = result
+        return reduce(operators.both, tests) if tests else left
+
+    def _binary(self, symbol: str, left: Any, right: Any) -> Any:
+        if symbol in operators.ARITHMETIC:
+            result = operators.arithmetic(operators.ARITHMETIC[symbol], left, right)
+            return self._mark_undefined(result, [left, right])
+        if symbol == ":":
+            return operators.sequence(left, right)
+        if self.learning and symbol in ("==", "!=", "%in%", "in", "not in"):
+            self.notes += operators.check_mentioned(left, right)
+        if symbol in operators.COMPARISONS:
+            return operators.compare(symbol, left, right)
+        if symbol in ("%in%", "in", "not in"):
+            found = operators.is_in(left, right)
+            return operators.negate(found) if symbol == "not in" else found
+        raise LmError(f"There is no operator {symbol} here.", "R's %in%, %% and %/% are known.")
+
+    def _mark_undefined(self, result: Any, operands: list[Any]) -> Any:
+        """Record rows that arithmetic left without a value, so they don't pass as missing."""
+        if not isinstance(result, (np.ndarray, pd.Series)) or result.dtype != float:
+            return result
+        fresh = np.isnan(np.asarray(result))
+        if fresh.ndim == 1 and fresh.any() and len(fresh) == len(self.scope.index):  # type: ignore[arg-type]
+            for operand in operands:
+                fresh &= ~np.isnan(as_numbers(operand))
+            self.undefined = fresh if self.undefined is None else self.undefined | fresh
+        return result
+
+    def _arguments(self, nodes: tuple[Node, ...]) -> tuple[list[Any], dict[str, Any]]:
+        values = [self.value(node) for node in nodes if node.kind != "keyword"]
+        named: dict[str, Any] = {}
+        for node in nodes:
+            if node.kind == "keyword":
+                if node.value in named:
+                    raise LmError(f"{node.value} is given twice.", "Remove one.", node)
+                named[node.value] = self.value(node.args[0])
+        return values, named
+
+    def _learn(self, node: Node, compute: Callable[[], Any]) -> Any:
+        key = (node.args[0].start, node.args[0].end)
+        if self.learning:
+            self.memory[key] = compute()
+        return self.memory[key]
+
+    def _call(self, node: Node) -> Any:
+        # One number computed from a column, as mean(x) is, stays what it was in the fitted data.
+        place = (node.start, node.end)
+        if not self.learning and place in self.memory:
+            return self.memory[place]
+        inputs, undefined = dict(self.inputs), self.undefined
+        result = self._apply(node)
+        if operators.is_single(result):
+            self.inputs = inputs
+            if self.learning:
+                self.memory[place] = result
+        if node.function in ("ifelse", "is.na", "np.where"):
+            self.undefined = undefined  # these are how a user deals with such rows
+        return result
+
+    def _apply(self, node: Node) -> Any:
+        name, arguments = node.function, node.args[1:]
+        if name is None:
+            return self._call_python(node, self.value(node.args[0]))
+        own = self.scope.own_function(name)
+        if own is not None:
+            return self._call_python(node, own)
+        if name == "Q" and len(arguments) == 1 and isinstance(arguments[0].value, str):
+            return self._name(node, arguments[0].value)
+        if name == "center" and len(arguments) == 1:
+            return self._center(node)
+        if name == "hypr":
+            return self._hypr(arguments)
+        if name == "C" and len(arguments) == 2 and arguments[1].text in TITLES:  # R's C(a, sum)
+            learn = partial(self._learn, node)
+            return functions.LEARNING[name](
+                learn, self.value(arguments[0]), Scheme(arguments[1].text)
+            )
+        function = functions.LEARNING.get(name) or functions.PLAIN.get(name)
+        if function is None:
+            return self._call_python(node, self._other_function(node.args[0]))
+        values, named = self._arguments(arguments)
+        if name not in functions.NAMING:
+            named = {key.replace(".", "_"): value for key, value in named.items()}
+        first = [partial(self._learn, node)] if name in functions.LEARNING else []
+        try:
+            result = function(*first, *values, **named)
+        except TypeError:
+            check_call(name, function, [*first, *values], named)
+            raise
+        return (
+            self._mark_undefined(result, values)
+            if name in functions.UNDEFINED_SOMEWHERE
+            else result
+        )
+
+    def _other_function(self, callee: Node) -> Callable[..., Any]:
+        name = callee.value
+        found = self.scope.find_object(name)
+        if callable(found):
+            return found
+        if name in _PATSY_TRANSFORMS:
+            return getattr(patsy.builtins, name)
+        if "." in name and self.scope.find(name.partition(".")[0]) is not MISSING:
+            return self._name(callee)
+        if name in ("len", "pow", "dict"):
+            return getattr(builtins, name)
+        if name in _NO_LINEAR_MODEL:
+            fix = "For a smooth curve use ns(x, df = 4). statsmodels fits additive and survival models."
+            raise LmError(f"Models with {name}(…) are not supported.", fix, callee)
+        match = nearest(name, [*functions.LEARNING, *functions.PLAIN, "center", "hypr"])
+        match = "log" if name == "ln" else match
+        fix = f"Did you mean {match}?" if match else "Define it first, or put * before the bracket."
+        raise LmError(f"There is no function called {name}.", fix, callee)
+
+    def _center(self, node: Node) -> Any:
+        values = as_numbers(self.value(node.args[1]))
+        self.needs_fitted_rows = True
+        rows = slice(None) if self.fitted_rows is None else self.fitted_rows
+        return values - self._learn(node, lambda: present(values[rows]).mean())
+
+    def _hypr(self, arguments: tuple[Node, ...]) -> Any:
+        """Hypotheses name levels, so they are passed on as text and never evaluated."""
+        from lmmagic.contrasts.hypr import hypr
+
+        def as_text(node: Node) -> Node:
+            if node.kind == "keyword":
+                return node._replace(args=(as_text(node.args[0]),))
+            return node._replace(kind="constant", value=node.text) if node.is_formula else node
+
+        values, named = self._arguments(tuple(map(as_text, arguments)))
+        return hypr(*values, **named)
+
+    def _call_python(self, node: Node, function: Callable[..., Any]) -> Any:
+        values, named = self._arguments(node.args[1:])
+        is_ufunc = isinstance(function, np.ufunc)
+        if (
+            is_ufunc
+            and not named
+            and function.nin == len(values)
+            and {"d->d", "dd->d"} & {*function.types}
+        ):
+            return self._mark_undefined(operators.arithmetic(function, *values), values)
+        self.calls_python = True
+        args = [_for_python(value) for value in values]
+        kwargs = {key: _for_python(value) for key, value in named.items()}
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            if hasattr(function, "__patsy_stateful_transform__"):
+                function = self._learn(node, partial(_memorize, function, args, kwargs)).transform
+            return function(*args, **kwargs)
+
+
+def _memorize(function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
+    transform = function.__patsy_stateful_transform__()
+    transform.memorize_chunk(*args, **kwargs)
+    transform.memorize_finish()
+    return transform
+
+
+def _for_python(value: Any) -> Any:
+    """Python's functions get pandas objects of their own, in types too wide to overflow."""
+    if isinstance(value, Column):
+        raw = value.raw.reset_index(drop=True)
+        if raw.dtype.kind in "iu" and not raw.hasnans:
+            return raw.astype(np.int64)
+        return to_pandas(as_vector(value)) if raw.dtype.kind in "iuf" else raw
+    is_vector = isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype == float
+    return to_pandas(value) if is_vector or isinstance(value, (Factor, Matrix)) else value

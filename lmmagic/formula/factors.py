@@ -1,0 +1,224 @@
+"""R's functions that make factors."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lmmagic import limits
+from lmmagic.contrasts.named import Scheme, level_label
+from lmmagic.core.arrays import Floats
+from lmmagic.errors import LmError, check_whole, suggest
+from lmmagic.formula.columns import Column, as_numbers, as_vector, is_sequence, tidy_text
+from lmmagic.formula.vectors import Factor, length
+from lmmagic.words import count, quoted
+
+# Calls its argument when a model is fitted, and gives that answer again when it predicts.
+Learn = Callable[[Callable[[], Any]], Any]
+
+
+def numbers_to_factor(x: Floats, label: Callable[[Any], str] = level_label) -> Factor:
+    codes, values = pd.factorize(x)
+    if len(values) > 20 * limits.COLUMNS:
+        raise too_many_levels("This", len(values))
+    order = np.argsort(values)
+    labels = [label(value) for value in values.tolist()]
+    levels = list(dict.fromkeys(labels[i] for i in order))
+    return Factor(codes, tuple(labels) + ("",)).recode(levels)
+
+
+def too_many_levels(name: str, n_levels: int) -> LmError:
+    return LmError(
+        f"{name} has {n_levels:,} levels; a model is limited to {limits.COLUMNS:,} columns.",
+        "If it is an id, leave it out. If it is a measurement, use it as a number.",
+    )
+
+
+def to_factor(x: Any) -> Factor:
+    vector = as_vector(x)
+    if not isinstance(vector, Factor):
+        if isinstance(x, Column) and x.is_date:
+            return numbers_to_factor(as_numbers(x), _date_label)
+        return numbers_to_factor(as_numbers(vector))
+    if len(vector.levels) > 20 * limits.COLUMNS:
+        raise too_many_levels("This", len(vector.levels))
+    return vector._replace(kind="factor") if vector.kind == "logical" else vector.sorted()
+
+
+def _date_label(days: float) -> str:
+    return level_label(pd.Timestamp(round(days * 86_400), unit="s"))
+
+
+def labels_of(values: Any) -> list[str]:
+    """The values of an argument such as levels=, as labels."""
+    if isinstance(values, (Factor, Column)):
+        factor = to_factor(values)
+        return [factor.levels[code] for code in factor.codes if code >= 0]
+    return [level_label(value) for value in (values if is_sequence(values) else [values])]
+
+
+def factor(
+    learn: Learn, /, x: Any, levels: Any = None, labels: Any = None, ordered: bool | None = None
+) -> Factor:
+    result = to_factor(x)
+    if levels is None:
+        known = learn(result.used_levels)
+    else:
+        known = [
+            tidy_text(level) if level not in result.levels else level for level in labels_of(levels)
+        ]
+        if len(set(known)) < len(known):
+            raise LmError("levels= names a level twice.", "Name each level once.")
+        learn(lambda: _check_listed(known, result))
+        result = result.recode(known)
+    unseen = (
+        [level for level in result.used_levels() if level not in known]
+        if labels is not None
+        else []
+    )
+    if unseen:
+        raise LmError(f"{quoted(unseen)} was not in the fitted data.", f"It had {quoted(known)}.")
+    if labels is None:
+        result = result.extend(known).recode(list(dict.fromkeys([*known, *result.used_levels()])))
+    else:
+        result = _relabel(result.recode(known), labels_of(labels))
+    is_ordered = result.kind == "ordered" if ordered is None else ordered
+    return result._replace(kind="ordered" if is_ordered else "factor")
+
+
+def _check_listed(listed: list[str], actual: Factor) -> None:
+    """A listed level that never occurs, beside one that is not listed, is a typing mistake."""
+    used = actual.used_levels()
+    left_out = [level for level in used if level not in listed]
+    for level in listed if left_out else ():
+        if level not in used:
+            raise LmError(
+                f'levels= lists "{level}", which never occurs, and leaves out {quoted(left_out)}.',
+                suggest(level, left_out, "other values"),
+            )
+
+
+def _relabel(x: Factor, labels: list[str]) -> Factor:
+    if len(labels) != len(x.levels):
+        raise LmError(
+            f"There are {count(len(labels), 'label')} for {count(len(x.levels), 'level')}: "
+            f"{quoted(x.levels)}.",
+            "Give one label for each level.",
+        )
+    distinct = list(dict.fromkeys(labels))
+    return x.recode(distinct, [distinct.index(label) for label in labels])
+
+
+def ordered(learn: Learn, /, x: Any, levels: Any = None, labels: Any = None) -> Factor:
+    return factor(learn, x, levels, labels, ordered=True)
+
+
+def relevel(learn: Learn, /, x: Any, ref: Any) -> Factor:
+    result = to_factor(x)
+    if result.kind == "ordered":
+        raise LmError(
+            "An ordered factor has no baseline to move.",
+            "Write relevel(factor(x, ordered = FALSE), ref = …).",
+        )
+
+    def first() -> str:
+        base = (
+            ref if isinstance(ref, (str, int)) and not isinstance(ref, bool) else level_label(ref)
+        )
+        try:
+            return result.levels[Scheme("treatment", base).base_position(result.levels)]
+        except LmError as error:
+            fix = error.fix or f'To name a level, put it in quotes: ref = "{result.levels[-1]}".'
+            raise LmError(error.problem.replace("base", "ref", 1), fix) from None
+
+    return result.extend([learn(first)])
+
+
+def interaction(*factors: Any, sep: str = ".", drop: bool = False) -> Factor:
+    parts = [to_factor(x) for x in factors]
+    if len({length(part) for part in parts}) != 1:
+        raise LmError("interaction() needs columns of one length.", "Write interaction(a, b).")
+    size = math.prod(len(part.levels) for part in parts)
+    if size > 20 * limits.COLUMNS:
+        raise too_many_levels("This interaction", size)
+    codes = np.zeros(length(parts[0]), np.intp)
+    for part in reversed(parts):
+        codes = codes * len(part.levels) + part.codes
+    codes[np.any([part.codes < 0 for part in parts], axis=0)] = -1
+    combinations = itertools.product(*(part.levels for part in reversed(parts)))
+    levels = tuple(sep.join(reversed(combination)) for combination in combinations)
+    if len(set(levels)) < len(levels):
+        raise LmError("Two combinations get the same label.", 'Choose another, as in sep = " & ".')
+    return Factor(codes, levels)
+
+
+def cut(
+    learn: Learn,
+    /,
+    x: Any,
+    breaks: Any,
+    labels: Any = None,
+    include_lowest: bool = False,
+    right: bool = True,
+    dig_lab: int = 3,
+    ordered_result: bool = False,
+) -> Factor | Floats:
+    values = as_numbers(x)
+    edges: Floats = learn(lambda: _edges(values, as_numbers(breaks)))
+    codes = np.searchsorted(edges, values, side="left" if right else "right") - 1
+    if include_lowest:
+        codes[values == edges[0 if right else -1]] = 0 if right else len(edges) - 2
+    codes[codes == len(edges) - 1] = -1
+    if labels is False:
+        return np.where(codes < 0, np.nan, codes + 1.0)
+    for digits in range(check_whole("dig.lab", dig_lab, 1, 17), 18):
+        ends = [
+            f"{edge + 0.0:.{digits}g}".replace("-inf", "-Inf").replace("inf", " Inf")
+            for edge in edges
+        ]
+        if len(set(ends)) == len(ends):
+            break
+    levels = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in itertools.pairwise(ends)]
+    if include_lowest:
+        end = 0 if right else -1
+        levels[end] = f"[{levels[end][1:-1]}]"
+    result = Factor(codes, tuple(levels), "ordered" if ordered_result else "factor")
+    return result if labels is None else _relabel(result, labels_of(labels))
+
+
+def _edges(values: Floats, breaks: Floats) -> Floats:
+    if len(breaks) != 1:
+        edges = np.unique(breaks)
+        if len(edges) < max(len(breaks), 2) or np.isnan(edges).any():
+            raise LmError("The breaks of cut() must be distinct numbers.", "Remove the repeats.")
+        return edges
+    n = check_whole("The number of intervals", float(breaks[0]), 2, limits.COLUMNS)
+    low, high = np.nanmin(values), np.nanmax(values)
+    if low == high or not np.isfinite(high - low):
+        raise LmError("cut() can't divide a constant or infinite range.", "Give the breaks.")
+    edges = np.linspace(low, high, n + 1)
+    edges[[0, -1]] = low - (high - low) / 1000, high + (high - low) / 1000
+    return edges
+
+
+def with_coding(learn: Learn, /, data: Any, contrast: Any = None, levels: Any = None) -> Factor:
+    """C(a, Sum), as in patsy and in R."""
+    return factor(learn, data, levels)._replace(coding=contrast)
+
+
+def patsy_treatment(reference: Any = None) -> Scheme:
+    return Scheme("treatment", _patsy_base(reference))
+
+
+def patsy_sum(omit: Any = None) -> Scheme:
+    return Scheme("sum", _patsy_base(omit))
+
+
+def _patsy_base(level: Any) -> str | None:
+    # patsy also reads an integer as a position from 0, which R's users would read from 1.
+    return None if level is None else level_label(level)

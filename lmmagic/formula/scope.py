@@ -1,0 +1,239 @@
+"""Where a formula's names are found: in a snapshot of the data, then among the caller's names."""
+
+from __future__ import annotations
+
+import builtins
+import copy
+import importlib
+import math
+import pickle
+from collections.abc import Mapping
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from patsy import EvalEnvironment
+
+from lmmagic import datasets
+from lmmagic.errors import LmError, nearest
+from lmmagic.formula.columns import Column, is_sequence, tidy_text
+from lmmagic.syntax import deparse
+from lmmagic.words import listing
+
+Namespace = Mapping[str, Any]
+
+MISSING: Any = object()
+_DEFAULTS = {"T": True, "F": False, "pi": math.pi, "np": np, "pd": pd}
+_COPY_ON_WRITE = int(pd.__version__.split(".")[0]) >= 3
+
+
+def caller_namespace(depth: int) -> Namespace:
+    """The names that are visible `depth` calls above the caller of this function."""
+    return EvalEnvironment.capture(depth + 1).namespace
+
+
+def as_table(data: Any, what: str = "data") -> pd.DataFrame:
+    """A private snapshot of any table."""
+    if isinstance(data, pd.DataFrame):
+        return data.copy(deep=not _COPY_ON_WRITE)
+    if hasattr(data, "get_columns"):  # polars
+        data = {series.name: series.to_numpy() for series in data.get_columns()}
+    elif hasattr(data, "to_pydict"):  # Arrow
+        return data.to_pandas()
+    if isinstance(data, Mapping):
+        sizes = {len(values) for values in data.values() if is_sequence(values)}
+        if len(sizes) > 1:
+            raise LmError(
+                f"The columns of {what} have different lengths: {listing(list(map(str, sizes)))}.",
+                "Give every column one value for each row.",
+            )
+        data = data if sizes else [data]
+    if isinstance(data, Mapping) or (
+        isinstance(data, list) and all(isinstance(r, Mapping) for r in data)
+    ):
+        try:
+            return pd.DataFrame(data, copy=True)
+        except (TypeError, ValueError) as error:
+            raise LmError(
+                f"{what} is not a table: {error}.", "Give one list for each column."
+            ) from None
+    fix = "Give a DataFrame, or a dict with a list for each column."
+    if isinstance(data, str):
+        fix = f"Read a file with pd.read_csv({data[:60]!r}), or name a DataFrame without quotes."
+    raise LmError(f"{what} must be a table, not a {type(data).__name__}.", fix)
+
+
+class Scope:
+    """Whatever a formula reads is copied here, so later edits in the notebook change nothing."""
+
+    def __init__(self, table: pd.DataFrame | None, namespace: Namespace) -> None:
+        self.table = table
+        self.namespace = namespace
+        self.index: pd.Index | None = None if table is None else table.index
+        self.keys: dict[str, list[Any]] = {}  # tidied name → the columns that have it
+        for key in () if table is None else table.columns.tolist():
+            self.keys.setdefault(tidy_text(str(key)), []).append(key)
+        self.columns: dict[str, Column] = {}  # read so far, from the data or from outside it
+        self.objects: dict[str, Any] = {}  # constants, functions and modules
+        self.own_functions: set[str] = set()
+        self.bundled: list[str] = []  # data sets that were reached as in mtcars$mpg
+
+    def within(self, namespace: Namespace) -> Scope:
+        """The same snapshot, with other names behind it."""
+        scope = copy.copy(self)
+        scope.namespace = namespace
+        scope.columns, scope.objects = dict(self.columns), dict(self.objects)
+        scope.own_functions, scope.bundled = set(self.own_functions), list(self.bundled)
+        return scope
+
+    def find(self, name: str) -> Any:
+        """A Column, another object, or MISSING."""
+        label = deparse.name(tidy_text(name))
+        if label in self.columns:
+            return self.columns[label]
+        if (raw := self.raw_column(name)) is not None:
+            return self.columns.setdefault(label, Column(label, raw))
+        value = self.find_object(name)
+        return self._as_column(label, value) if is_sequence(value) else value
+
+    def find_object(self, name: str) -> Any:
+        if name in self.objects:
+            return self.objects[name]
+        value = self.namespace.get(name, _DEFAULTS.get(name, MISSING))
+        if value is MISSING:
+            if name in datasets.names():
+                self.bundled.append(name)
+                return datasets.load(name)
+            return getattr(builtins, name) if name in ("int", "float", "str", "bool") else MISSING
+        if isinstance(value, pd.DataFrame):
+            value = as_table(value)
+        elif isinstance(value, (np.ndarray, pd.Series, list, dict)):
+            value = value.copy()
+        self.objects[name] = value
+        return value
+
+    def own_function(self, name: str) -> Any:
+        """A function defined in the notebook hides R's. One imported there, as math.log, doesn't."""
+        value = self.namespace.get(name)
+        if isinstance(value, FunctionType) and value.__module__ == self.namespace.get("__name__"):
+            self.own_functions.add(name)
+        return self.find_object(name) if name in self.own_functions else None
+
+    def member(self, label: str, table: Any, name: str) -> Any:
+        """The column `name` of a table other than the data, as in d$x."""
+        if label in self.columns:
+            return self.columns[label]
+        other = Scope(as_table(table, "What stands before $"), {})
+        raw = other.raw_column(name)
+        if raw is None:
+            raise other.unknown(name)
+        return self._as_column(label, raw)
+
+    def raw_column(self, name: str) -> pd.Series | None:
+        keys = self.keys.get(tidy_text(name))
+        if keys is None or self.table is None:
+            return None
+        if len(keys) > 1:
+            raise LmError(
+                f"The data has {len(keys)} columns called {name}.", "Rename or drop all but one."
+            )
+        return self.table[keys[0]]
+
+    def _as_column(self, label: str, values: Any) -> Any:
+        """A Column if there is one value a row. Without data, the first sequence sets the rows."""
+        if self.index is None:
+            own = isinstance(values, pd.Series)
+            self.index = values.index if own else pd.RangeIndex(len(values))
+        if len(values) != len(self.index):
+            return values
+        self.check_aligned(label, values)
+        return self.columns.setdefault(label, Column(label, pd.Series(values, copy=True)))
+
+    def check_aligned(self, label: str, values: Any) -> None:
+        index = self.index
+        if not isinstance(values, pd.Series) or index is None or values.index.equals(index):
+            return
+        if len(values) == len(index) and values.index.isin(index).all():
+            raise LmError(
+                f"{label} has the data's row labels in another order, so its rows could be matched "
+                "by label or by position.",
+                "Make it a column of the data to match by label, or use .to_numpy() for position.",
+            )
+
+    def unknown(self, name: str) -> LmError:
+        """The error for a name that is nowhere, with the likeliest cause."""
+        if self.table is None:
+            return LmError(
+                f"There is no variable called {name}.",
+                "Say which table it is in, with data=, or define it first.",
+            )
+        names = list(self.keys)
+        match = nearest(name, names)
+        if (fix := _misread_file(self.table, name)) is None:
+            fix = f"Its columns are {listing([deparse.name(key) for key in names], 12)}."
+            if match is not None:
+                fix = f"Did you mean {deparse.name(match)}?"
+        return LmError(f"The data has no column called {name}.", fix if names else "It is empty.")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"objects": {k: _packed(v) for k, v in self.objects.items()}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        objects = {name: _unpacked(name, *packed) for name, packed in state["objects"].items()}
+        self.__dict__.update(state, objects=objects)
+
+
+def _packed(value: Any) -> tuple[str, Any]:
+    if isinstance(value, ModuleType):
+        return "module", value.__name__
+    try:
+        return "pickle", pickle.dumps(value)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return "pickle", b""
+
+
+def _unpacked(name: str, kind: str, content: Any) -> Any:
+    try:
+        return importlib.import_module(content) if kind == "module" else pickle.loads(content)
+    except (EOFError, AttributeError, ImportError):
+        return _Lost(name)
+
+
+class _Lost:
+    """Stands in for a function that pickle can't carry. The fit itself doesn't need it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
+        raise LmError(
+            f"The function {self.name} could not be restored with this pickled model.",
+            "Define it with def before loading the model, or fit the model again.",
+        )
+
+
+def _misread_file(table: pd.DataFrame, name: str) -> str | None:
+    """Advice where the missing name shows that a file was read wrongly."""
+    if name in table.index.names:
+        return f"{name} is in its index. Make it a column with data.reset_index()."
+    for separator in (";", "\t", "|", ",", " "):
+        for header in map(str, table.columns[:3]):
+            parts = [part.strip(' "').casefold() for part in header.split(separator)]
+            if (
+                len(parts) > 1
+                and name.casefold() in parts
+                and (separator != " " or table.shape[1] == 1)
+            ):
+                return (
+                    f"It has a column called {header!r}: the file was split at the wrong "
+                    f"character. Read it with pd.read_csv(…, sep={separator!r})."
+                )
+    for row, values in enumerate(table.iloc[:10, :50].itertuples(name=None)):
+        cells = [*(values[0] if isinstance(values[0], tuple) else values[:1]), *values[1:]]
+        if any(isinstance(cell, str) and name in map(str.strip, cell.split(";")) for cell in cells):
+            return (
+                f"{name} stands in its row {row + 1}, so the file may have a title above the "
+                f"header. Read it with pd.read_csv(…, header={row + 1}), or skiprows=."
+            )
+    return None

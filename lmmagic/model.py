@@ -1,0 +1,275 @@
+"""The fitted model that users hold. It coordinates; the analyses compute."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from lmmagic import limits
+from lmmagic.analysis.glance import Glance, fit_statistics
+from lmmagic.analysis.notes import fit_notes
+from lmmagic.analysis.prediction import predict
+from lmmagic.analysis.robust import covariance
+from lmmagic.analysis.summary import Summary, coefficient_estimates
+from lmmagic.display.blocks import Block
+from lmmagic.display.numbers import Style
+from lmmagic.display.result import Display, Result
+from lmmagic.errors import LmError, check_level, checked
+from lmmagic.formula.scope import caller_namespace
+from lmmagic.formula.terms import parse_formula, updated_formula
+from lmmagic.regression import Regression
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from lmmagic.notebook.panel import Panel
+
+Shown = TypeVar("Shown", bound=Display)
+
+
+class Model(Display):
+    """A fitted linear model, from `lm` or `%lm`. It never changes, and shows as its summary."""
+
+    _regression: Regression
+    _level: float
+    _vcov: str | None
+
+    def __init__(
+        self, regression: Regression, level: float = 0.95, vcov: str | None = None
+    ) -> None:
+        self.__dict__.update(_regression=regression, _level=level, _vcov=vcov)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("A Model can't be changed. Use .update(…) to get a new one.")
+
+    def _by_row(self, values: Any, name: str) -> pd.Series:
+        return pd.Series(values, self._regression.frame.index, name=name, copy=False)
+
+    @property
+    def coef(self) -> pd.Series:
+        """The coefficients, under R's names. An aliased one is NaN."""
+        return pd.Series(self._regression.coef, self._regression.names, name="estimate")
+
+    @property
+    def fitted(self) -> pd.Series:
+        return self._by_row(self._regression.fitted(), "fitted")
+
+    @property
+    def residuals(self) -> pd.Series:
+        return self._by_row(self._regression.residuals(), "residuals")
+
+    @property
+    def nobs(self) -> int:
+        return self._regression.fit.nobs
+
+    @property
+    def df_residual(self) -> int:
+        return self._regression.fit.df_residual
+
+    @property
+    def rss(self) -> float:
+        return self._regression.fit.rss
+
+    @property
+    def sigma(self) -> float:
+        return fit_statistics(self._regression).sigma
+
+    @property
+    def r_squared(self) -> float:
+        """Uncentred in a model without an intercept, as in R."""
+        return fit_statistics(self._regression).r_squared
+
+    @property
+    def adj_r_squared(self) -> float:
+        return fit_statistics(self._regression).adj_r_squared
+
+    @property
+    def loglik(self) -> float:
+        return fit_statistics(self._regression).loglik
+
+    @property
+    def aic(self) -> float:
+        return fit_statistics(self._regression).aic
+
+    @property
+    def bic(self) -> float:
+        return fit_statistics(self._regression).bic
+
+    @property
+    def formula(self) -> str:
+        return self._regression.formula.text
+
+    @property
+    def terms(self) -> list[str]:
+        return self._regression.formula.term_labels
+
+    @property
+    def assign(self) -> list[int]:
+        """Each column's term, as in R: 0 for the intercept, then 1 for the first of `terms`."""
+        return self._regression.assign.tolist()
+
+    @property
+    def contrasts(self) -> dict[str, pd.DataFrame]:
+        """Each factor's contrast matrix."""
+        return {label: coding.to_frame() for label, coding in self._regression.codings.items()}
+
+    @property
+    def notes(self) -> list[str]:
+        return self._shown().notes if self._vcov else fit_notes(self._regression)
+
+    def _keeping_style(self, result: Shown) -> Shown:
+        return result if self._style == result._style else result.styled(*self._style)
+
+    @checked
+    def glance(self) -> Result:
+        """One row of fit statistics, with the overall F test."""
+        return self._keeping_style(Glance(self._regression))
+
+    @checked
+    def summary(self, level: float = 0.95, vcov: str | None = None) -> Result:
+        """The coefficient table. `vcov` asks for robust standard errors, "HC0" to "HC3"."""
+        return self._keeping_style(Summary(self._regression, check_level(level), vcov))
+
+    @checked
+    def confint(self, level: float = 0.95) -> pd.DataFrame:
+        bounds = coefficient_estimates(self._regression).interval(check_level(level))
+        headers = [f"{50 * (1 + side * level):.10g} %" for side in (-1, 1)]
+        return pd.DataFrame(np.transpose(bounds), self._regression.names, headers)
+
+    @checked
+    def vcov(self, kind: str | None = None) -> pd.DataFrame:
+        """The covariance of the coefficients: classical, or "HC0" to "HC3"."""
+        matrix, aliased = covariance(self._regression, kind), self._regression.fit.aliased
+        matrix[aliased] = matrix[:, aliased] = np.nan
+        return pd.DataFrame(matrix, self._regression.names, self._regression.names)
+
+    @checked
+    def model_matrix(self) -> pd.DataFrame:
+        regression = self._regression
+        n, p = regression.frame.n_rows, regression.design.width
+        if n * p > limits.ARRAY_ENTRIES:
+            raise LmError(
+                f"The design matrix would have {n:,} rows and {p:,} columns; the limit is "
+                f"{limits.ARRAY_ENTRIES:,} numbers.",
+                "Fit the model on some of the rows to look at its design.",
+            )
+        matrix = regression.design.matrix(regression.frame.predictors)
+        matrix += 0.0  # turns -0 into 0
+        return pd.DataFrame(matrix, regression.frame.index, regression.names, copy=False)
+
+    @checked
+    def predict(
+        self,
+        newdata: Any = None,
+        interval: str | None = None,
+        level: float = 0.95,
+        weights: Any = None,
+    ) -> pd.Series | pd.DataFrame:
+        """Predictions, with a "confidence" or "prediction" interval if asked.
+
+        A weighted model's prediction interval needs the `weights` of the new rows.
+        """
+        return predict(self._regression, newdata, interval, check_level(level), weights)
+
+    @checked
+    def update(self, formula: str = ". ~ .", contrasts: Mapping[str, Any] | None = None) -> Model:
+        """A new model on the same data. In `formula`, a dot stands for what was there."""
+        new = updated_formula(self._regression.formula, parse_formula(formula))
+        regression = self._regression.refit(new, contrasts, caller_namespace(2))
+        return self._keeping_style(Model(regression, self._level, self._vcov))
+
+    @checked
+    def equation(self) -> Result:
+        """The symbolic and the fitted equation, worked out for each group."""
+        from lmmagic.analysis.equation import Equation
+
+        return self._keeping_style(Equation(self._regression))
+
+    @checked
+    def design(self) -> Result:
+        """The data's rows beside their design columns, and the cell counts."""
+        from lmmagic.analysis.design_table import DesignTable
+
+        return self._keeping_style(DesignTable(self._regression))
+
+    @checked
+    def hypotheses(self) -> Result:
+        """What each coefficient tests, as a formula in cell means and as a sentence."""
+        from lmmagic.analysis.hypotheses import Hypotheses
+
+        return self._keeping_style(Hypotheses(self._regression))
+
+    @checked
+    def test(self, *hypotheses: str, level: float = 0.95, vcov: str | None = None) -> Result:
+        """Test linear hypotheses on the coefficients, such as "brandB = brandC", and all jointly."""
+        from lmmagic.analysis.linear_tests import LinearTests
+
+        tests = LinearTests(self._regression, hypotheses, check_level(level), vcov)
+        return self._keeping_style(tests)
+
+    @checked
+    def influence(self) -> pd.DataFrame:
+        """Each row's leverage, Cook's distance, and standardised and studentised residual."""
+        from lmmagic.analysis.influence import influence
+
+        return pd.DataFrame(
+            influence(self._regression)._asdict(), self._regression.frame.index, copy=False
+        )
+
+    @checked
+    def vif(self) -> pd.DataFrame:
+        """Generalised variance inflation factors, by term."""
+        from lmmagic.analysis.collinearity import vif
+
+        return vif(self._regression)
+
+    @checked
+    def diagnostics(self) -> Result:
+        """Checks of the assumptions: Levene, Shapiro–Wilk, collinearity and influential rows."""
+        from lmmagic.analysis.diagnostics import Diagnostics
+
+        return self._keeping_style(Diagnostics(self._regression))
+
+    @checked
+    def plot(
+        self,
+        kind: str | None = None,
+        x: str | None = None,
+        by: str | None = None,
+        facet: str | None = None,
+        ax: Axes | None = None,
+        level: float = 0.95,
+    ) -> Figure:
+        """A matplotlib Figure. Without `kind`, the one that suits the model."""
+        from lmmagic.plots import plot
+
+        return plot(self._regression, kind, x, by, facet, ax, check_level(level))
+
+    @checked
+    def explore(self) -> Panel:
+        """The live panel: contrast pickers and interaction toggles over the table and plot."""
+        from lmmagic.notebook.explore import explore
+
+        return explore(self, caller_namespace(2))
+
+    def _shown(self) -> Summary:
+        return Summary(self._regression, self._level, self._vcov)
+
+    def _blocks(self, style: Style) -> Sequence[Block]:
+        return self._shown()._blocks(style)
+
+    def _console(self, style: Style) -> str:
+        return self._shown()._console(style)
+
+
+def regression_of(model: object, what: str = "This") -> Regression:
+    if not isinstance(model, Model):
+        raise LmError(
+            f"{what} needs a fitted model, not a {type(model).__name__}.",
+            'Fit one first: m = lm("y ~ x", data).',
+        )
+    return model._regression

@@ -1,0 +1,248 @@
+"""A formula, a frame and codings, fitted. Every analysis starts from this record."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from lmmagic import limits
+from lmmagic.contrasts.coding import Coding, resolve_coding
+from lmmagic.contrasts.named import Scheme
+from lmmagic.core.arrays import Floats, Ints
+from lmmagic.core.design import Design, build_design, column_order
+from lmmagic.core.ols import Fit, solve
+from lmmagic.core.reduction import Reduction, reduce_rows
+from lmmagic.errors import LmError, suggest
+from lmmagic.formula.frame import Frame, Variable, build_frame
+from lmmagic.formula.scope import Namespace
+from lmmagic.formula.terms import Formula, Term, contrast_coded
+from lmmagic.syntax import deparse
+
+_KEPT_REDUCTIONS = 3  # enough to toggle a slope on and off without a new pass over the rows
+
+
+@dataclass(frozen=True)
+class Regression:
+    formula: Formula
+    frame: Frame
+    specs: dict[str, Any]  # the codings that were asked for, by the factor's label
+    codings: dict[str, Coding]  # every factor's, in the formula's order
+    contrast_coded: list[set[str]]  # by term; its other factors get an indicator for each level
+    design: Design
+    reduction: Reduction
+    fit: Fit
+    data_name: str = ""
+    bundled: bool = False
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.formula.terms
+
+    @property
+    def variables(self) -> list[Variable]:
+        """The predictors, in the formula's order."""
+        used = self.frame.variables
+        return [used[label] for label in self.formula.variables if label in used]
+
+    @cached_property
+    def term_columns(self) -> list[slice]:
+        """The columns of each term, the intercept apart."""
+        return [term.columns for term in self.design.terms[self.design.intercept :]]
+
+    @cached_property
+    def assign(self) -> Ints:
+        """Each column's term, counted from 1; 0 is the intercept."""
+        widths = [columns.stop - columns.start for columns in self.term_columns]
+        return np.repeat(np.arange(len(widths) + 1), [self.design.intercept, *widths])
+
+    def suffixes(self, position: int) -> list[tuple[str, ...]]:
+        """For each variable of a term, what tells its columns apart: levels or contrast names."""
+        contrasts = self.contrast_coded[position]
+        variables = [self.frame.variables[label] for label in self.terms[position]]
+        return [
+            self.codings[v.label].columns if v.label in contrasts else v.levels or v.suffixes
+            for v in variables
+        ]
+
+    @cached_property
+    def names(self) -> list[str]:
+        names = ["(Intercept)"] * self.design.intercept
+        for position, term in enumerate(self.terms):
+            parts = [
+                [label + suffix for suffix in suffixes]
+                for label, suffixes in zip(term, self.suffixes(position), strict=True)
+            ]
+            names += [
+                ":".join(map(list.__getitem__, parts, pick))
+                for pick in column_order(list(map(len, parts)))
+            ]
+        return names
+
+    @property
+    def coef(self) -> Floats:
+        return np.where(self.fit.aliased, np.nan, self.fit.coef)
+
+    @property
+    def variance(self) -> float:
+        """σ²; NaN without residual degrees of freedom."""
+        return self.fit.rss / self.fit.df_residual if self.fit.df_residual else math.nan
+
+    @property
+    def error_variance(self) -> float:
+        """σ² for tests and intervals, which a perfect fit leaves undefined too."""
+        return self.variance or math.nan
+
+    def fitted(self) -> Floats:
+        fitted = self.design.times(self.frame.predictors, self.reduction.cells, self.fit.coef)
+        if self.frame.offset is not None:
+            fitted += self.frame.offset
+        return fitted
+
+    def residuals(self) -> Floats:
+        fitted = self.fitted()
+        return np.subtract(self.frame.y, fitted, out=fitted)
+
+    def weighted_residuals(self) -> Floats:
+        residuals = self.residuals()
+        if self.frame.weights is not None:
+            residuals *= np.sqrt(self.frame.weights)
+        return residuals
+
+    def factor_named(self, name: str) -> str:
+        """The label of the factor that `name` means: its term, or its column."""
+        return factor_named(self.frame, name)
+
+    def refit(
+        self,
+        formula: Formula | None = None,
+        specs: Mapping[str, Any] | None = None,
+        namespace: Namespace | None = None,
+    ) -> Regression:
+        """Another formula or other codings on the same data, with as little new work as may be."""
+        formula, frame = formula or self.formula, self.frame
+        if _variables_of(formula) != _variables_of(self.formula):
+            scope = frame.scope.within(namespace or {})
+            frame = build_frame(formula, scope, frame.subset, frame.weights_option)
+        kept = {k: spec for k, spec in self.specs.items() if k in frame.variables}
+        fitted = fit_regression(formula, frame, kept | specs_by_label(frame, specs))
+        return replace(fitted, data_name=self.data_name, bundled=self.bundled)
+
+
+def _variables_of(formula: Formula) -> tuple[Any, ...]:
+    in_terms = {label for term in formula.terms for label in term}
+    return deparse.deparse(formula.response), {*formula.variables}, {*formula.offsets}, in_terms
+
+
+def factors_named(frame: Frame, name: str) -> list[str]:
+    """The labels of the factors that `name` could mean."""
+    factors = [v for v in frame.variables.values() if v.is_factor]
+    spellings = {name.replace(" ", ""), deparse.name(name).replace(" ", "")}
+    by_term = [v.label for v in factors if v.label.replace(" ", "") in spellings]
+    return by_term or [
+        v.label
+        for v in factors
+        if len(v.inputs) == 1 and v.inputs[0].rpartition("$")[2].replace(" ", "") in spellings
+    ]
+
+
+def factor_named(frame: Frame, name: str) -> str:
+    matches = factors_named(frame, name)
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise LmError(f"{name} is in several factors.", f"Name one in full, as in {matches[0]}.")
+    if deparse.name(name) in frame.variables or name in frame.variables:
+        raise LmError(
+            f"{name} is numeric in this model, so it has no levels.",
+            f"Write factor({name}) in the formula.",
+        )
+    factors = [v.label for v in frame.variables.values() if v.is_factor]
+    raise LmError(f"The model has no factor called {name}.", suggest(name, factors, "factors"))
+
+
+def specs_by_label(frame: Frame, contrasts: Any) -> dict[str, Any]:
+    if contrasts is None or (isinstance(contrasts, list) and not contrasts):
+        return {}
+    if not isinstance(contrasts, Mapping):
+        raise LmError(
+            "contrasts must say which factor gets which coding.",
+            'Write contrasts={"a": "contr.sum"}, or in a cell list(a = contr.sum).',
+        )
+    return {factor_named(frame, str(name)): spec for name, spec in contrasts.items()}
+
+
+def fit_regression(formula: Formula, frame: Frame, specs: dict[str, Any]) -> Regression:
+    factors = {
+        label: variable
+        for label in formula.variables
+        if (variable := frame.variables.get(label)) and variable.is_factor
+    }
+    coded = contrast_coded(formula, factors)
+    _check_width(formula, frame, coded)
+    codings = {label: _coding(variable, specs.get(label)) for label, variable in factors.items()}
+    # A matrix may be edited later, so what is kept is the coding that it gave.
+    specs = {label: codings[label].scheme or codings[label] for label in specs}
+
+    def part(label: str, contrasts: set[str]) -> Floats | int:
+        if label not in factors:
+            return len(frame.variables[label].suffixes)
+        return codings[label].matrix if label in contrasts else np.eye(len(factors[label].levels))
+
+    terms = [
+        {label: part(label, contrasts) for label in term}
+        for term, contrasts in zip(formula.terms, coded, strict=True)
+    ]
+    design = build_design(terms, formula.intercept)
+    with np.errstate(all="ignore"):
+        reduction = _reduction(design, frame)
+        fit = solve(design, reduction)
+    if not math.isfinite(fit.rss + fit.total + fit.coef.sum()):
+        raise LmError(
+            "Some values are too large or too small to compute with.",
+            "Rescale them, or check them for codes that stand for missing values.",
+        )
+    return Regression(formula, frame, specs, codings, coded, design, reduction, fit)
+
+
+def _coding(variable: Variable, spec: Any) -> Coding:
+    factor: Any = variable.values
+    if spec is None:
+        spec = factor.coding
+    if spec is None:
+        spec = Scheme("poly" if factor.kind == "ordered" else "treatment")
+    return resolve_coding(spec, factor.levels, variable.label)
+
+
+def _check_width(formula: Formula, frame: Frame, coded: list[set[str]]) -> None:
+    widths = [
+        math.prod(
+            len(frame.variables[label].levels or frame.variables[label].suffixes)
+            - (label in contrasts)
+            for label in term
+        )
+        for term, contrasts in zip(formula.terms, coded, strict=True)
+    ]
+    total = sum(widths) + formula.intercept
+    if total > limits.COLUMNS:
+        widest = formula.term_labels[widths.index(max(widths))]
+        raise LmError(
+            f"This model would have {total:,} columns, {max(widths):,} of them for {widest}; the "
+            f"limit is {limits.COLUMNS:,}.",
+            "Remove interactions, or factors with very many levels.",
+        )
+
+
+def _reduction(design: Design, frame: Frame) -> Reduction:
+    made: list[Reduction] = frame.cache.setdefault("reductions", [])
+    for reduction in made:
+        if reduction.serves(design):
+            return reduction
+    y = frame.y if frame.offset is None else frame.y - frame.offset
+    made.insert(0, reduce_rows(design, frame.predictors, y, frame.weights))
+    del made[_KEPT_REDUCTIONS:]
+    return made[0]

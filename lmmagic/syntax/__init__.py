@@ -1,0 +1,1 @@
+"""R's expression syntax, shared by formulas, cells and hypotheses."""

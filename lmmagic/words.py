@@ -1,0 +1,28 @@
+"""Small pieces of English for messages, notes and captions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Sequence[str], most: int = 6, word: str = "and") -> str:
+    """'a, b and c', cut short after `most` items."""
+    if len(items) > most:
+        return f"{', '.join(items[: most - 1])} {word} {len(items) - most + 1:,} more"
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {word} {items[-1]}"
+
+
+def quoted(items: Sequence[str], most: int = 6) -> str:
+    """A listing of text values, each in quotes."""
+    return listing([f'"{item}"' for item in items], most)
+
+
+def percent(level: float) -> str:
+    return f"{100 * level:.10g}%"
