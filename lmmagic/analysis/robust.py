@@ -6,12 +6,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lmmagic.core.arrays import Floats, row_blocks
+from lmmagic.core.arrays import Floats, Rows, row_blocks
 from lmmagic.errors import check_choice
 from lmmagic.regression import Regression
 
 KINDS = ("HC0", "HC1", "HC2", "HC3")
 LEVERAGE_OF_ONE = 1 - 1e-10
+
+
+def counted_rows(regression: Regression) -> Rows:
+    """The rows with a positive weight."""
+    weights = regression.frame.weights
+    return slice(None) if weights is None else np.flatnonzero(weights)
 
 
 def orthonormal_rows(regression: Regression) -> Iterator[tuple[slice, Floats]]:

@@ -51,11 +51,30 @@ def term_tests(regression: Regression, type: int) -> TermTests:
     if type == 3:
         regression = _sum_coded(regression)
     df, sum_sq = np.zeros(n_terms, int), np.zeros(n_terms)
-    for position, own in enumerate(regression.term_columns):
-        before = columns_of(regression, adjusted_for(regression, type, position))
-        effects = added_effects(regression.fit, before, np.arange(own.start, own.stop))
+    for position in range(n_terms):
+        effects = added_effects(regression.fit, *_comparison(regression, type, position))
         df[position], sum_sq[position] = len(effects), effects @ effects
     return TermTests(regression, type, df, sum_sq)
+
+
+def tested_directions(tests: TermTests, position: int) -> Floats:
+    """Rank × df, orthonormal: the term's sum of squares is that of the effects along these."""
+    regression, fit = tests.regression, tests.regression.fit
+    if tests.type == 1:
+        return np.eye(fit.rank)[:, regression.assign[fit.kept] == position + 1]
+    before, added = _comparison(regression, tests.type, position)
+    if fit.rank == len(fit.coef):
+        return _added_directions(fit, before, added)
+    columns = np.concatenate([before, added])
+    kept, _ = sequential_effects(fit, columns)
+    return np.linalg.qr(fit.r[:, columns[kept]])[0][:, kept >= len(before)]
+
+
+def _comparison(regression: Regression, type: int, position: int) -> tuple[Ints, Ints]:
+    """The columns that a term is adjusted for, and its own."""
+    own = regression.term_columns[position]
+    before = columns_of(regression, adjusted_for(regression, type, position))
+    return before, np.arange(own.start, own.stop)
 
 
 def added_effects(fit: Fit, before: Ints, added: Ints) -> Floats:
@@ -63,12 +82,16 @@ def added_effects(fit: Fit, before: Ints, added: Ints) -> Floats:
     if fit.rank < len(fit.coef):
         kept, effects = sequential_effects(fit, np.concatenate([before, added]))
         return effects[kept >= len(before)]
+    return fit.effects @ _added_directions(fit, before, added)
+
+
+def _added_directions(fit: Fit, before: Ints, added: Ints) -> Floats:
     # What a model without some columns misses is spanned by their rows of r⁻¹. That is a QR of
     # the few columns left out, where a refit is one of all the rest.
     later = np.ones(len(fit.coef), bool)
     later[before] = later[added] = False
     q = np.linalg.qr(fit.r_inverse[np.concatenate([np.flatnonzero(later), added])].T)[0]
-    return fit.effects @ q[:, -len(added) :]
+    return q[:, -len(added) :]
 
 
 def _sum_coded(regression: Regression) -> Regression:
