@@ -1,0 +1,93 @@
+"""Pictures of a fitted model. matplotlib loads when the first one is drawn."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from lmmagic.errors import LmError, check_choice
+from lmmagic.plots.view import Name, Request, axis_choices
+from lmmagic.regression import Regression
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+__all__ = ["KINDS", "OPTIONS", "axis_choices", "depends_on_coding", "plot", "render"]
+
+_ALL = ("x", "by", "facet")
+# The module that holds each kind's draw_<kind>, and the options that the kind reads.
+_KINDS = {
+    "fit": ("fitted", _ALL),
+    "interaction": ("fitted", _ALL),
+    "offsets": ("offsets", ("x", "by")),
+    "variation": ("deviations", ("x",)),
+    "null": ("deviations", ("x",)),
+    "shares": ("terms", ()),
+    "design": ("groups", ()),
+    "box": ("groups", _ALL),
+    "bars": ("fitted", _ALL),
+    "coefficients": ("terms", ()),
+    "residuals": ("diagnostics", _ALL),
+    "diagnostics": ("diagnostics", ()),
+}
+KINDS = tuple(_KINDS)
+OPTIONS = {kind: options for kind, (_, options) in _KINDS.items()}
+
+
+def plot(
+    regression: Regression,
+    kind: str | None = None,
+    x: Name = None,
+    by: Name = None,
+    facet: Name = None,
+    ax: Axes | None = None,
+    level: float = 0.95,
+) -> Figure:
+    """A figure outside pyplot, or the figure of `ax`."""
+    from lmmagic.plots.figure import own_style
+    from lmmagic.plots.sheet import Sheet
+
+    kind = "fit" if kind is None else check_choice("The kind of plot", kind, KINDS)
+    module, options = _KINDS[kind]
+    for option, name in zip(_ALL, (x, by, facet), strict=True):
+        if name and option not in options:
+            raise LmError(
+                f'The "{kind}" plot has no use for {option}=.',
+                'Leave it out, or choose the "fit" or "residuals" plot.',
+            )
+    draw = getattr(importlib.import_module(f"{__name__}.{module}"), f"draw_{kind}")
+    with own_style():
+        sheet = Sheet(kind, regression.formula.text, ax)
+        draw(sheet, Request(regression, kind, x, by, facet, level))
+        return sheet.finish()
+
+
+def render(
+    regression: Regression,
+    kind: str | None = None,
+    x: Name = None,
+    by: Name = None,
+    facet: Name = None,
+    level: float = 0.95,
+) -> tuple[dict[str, str], dict[str, Any]]:
+    """The data and metadata for `display(raw=True)`. Options that `kind` lacks are ignored."""
+    from lmmagic.plots.figure import mime_bundle
+
+    options = OPTIONS.get(kind or "fit", ())
+    x, by, facet = (v if k in options else None for k, v in zip(_ALL, (x, by, facet), strict=True))
+    figure = plot(regression, kind, x, by, facet, None, level)
+    return mime_bundle(figure)  # type: ignore[arg-type]
+
+
+def depends_on_coding(regression: Regression, kind: str | None) -> bool:
+    """Whether other contrasts would change the picture."""
+    if kind in ("offsets", "coefficients"):
+        return bool(regression.codings)
+    # Where a term lacks its margin, as a:b does in y ~ a:x + a:b, the coding shapes the fit itself.
+    present = {frozenset(term) for term in regression.terms} | {frozenset()}
+    return kind not in ("box", "design") and any(
+        frozenset(term) - {label} not in present
+        for term, coded in zip(regression.terms, regression.contrast_coded, strict=True)
+        for label in coded
+    )

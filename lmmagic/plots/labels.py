@@ -1,0 +1,120 @@
+"""Text for figures: measured without a renderer, cut to fit, and never read as mathematics."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.ticker import Formatter
+
+TICK_SIZE = 9.5
+SLANT = 35  # degrees
+# Widths in ems, near enough to DejaVu Sans.
+_EMS = {
+    char: em
+    for chars, em in [
+        (" .,:;'|!ijlIJ/", 0.31),
+        ("ftr()[]-", 0.39),
+        ("scz*_`", 0.53),
+        ("ABCDGHKNOQRUVXZ&", 0.73),
+        ("w~+=<>−×^#M", 0.84),
+        ("mW%@…", 0.98),
+    ]
+    for char in chars
+}
+
+
+def literal(text: str) -> str:
+    return text.replace("$", r"\$")
+
+
+def width(text: str, size: float = TICK_SIZE) -> float:
+    """Of the longest line, in CSS pixels."""
+    ems = max(
+        sum(_EMS.get(char, 0.63 if char < "\u1100" else 1.1) for char in line)
+        for line in text.split("\n")
+    )
+    return ems * size * 4 / 3
+
+
+def cut(text: str, room: float, size: float = TICK_SIZE) -> str:
+    """One line. The middle goes, since names often differ only at their ends."""
+    text = "".join(" " if unicodedata.category(char) == "Cc" else char for char in text)
+    short, keep = text, min(len(text), int(room / 3))
+    while keep > 2 and width(short, size) > room:
+        keep -= 1 + keep // 30
+        short = f"{text[: keep - keep // 3].rstrip()}…{text[len(text) - keep // 3 :].lstrip()}"
+    return short
+
+
+def wrapped(text: str, room: float, size: float = TICK_SIZE) -> list[str]:
+    """Lines broken at newlines, and where needed after spaces, colons and underscores."""
+    lines = []
+    for paragraph in text.split("\n"):
+        lines.append("")
+        for word in re.split(r"(?<=[ :_])(?! )", paragraph):
+            if lines[-1] and width(lines[-1] + word.rstrip(), size) > room:
+                lines.append("")
+            lines[-1] += word
+    return [line.rstrip() for line in lines]
+
+
+def boxed(text: str, room: float, most: int, size: float = TICK_SIZE) -> str:
+    """At most `most` lines, none wider than `room`."""
+    lines = wrapped(text, room, size)
+    lines[most - 1 :] = [" ".join(lines[most - 1 :])] if len(lines) >= most else []
+    return "\n".join(cut(line, room, size) for line in lines)
+
+
+class Ticks(NamedTuple):
+    step: int  # every step-th label is shown
+    labels: list[str]
+    size: float
+    slanted: bool
+    height: float
+
+
+def category_ticks(labels: Sequence[str], slot: float) -> Ticks:
+    """Level if they fit in `slot` pixels each, else slanted, else only some of them."""
+    for size in (TICK_SIZE, 8.5) if len(labels) <= 60 else ():
+        lines = [wrapped(label, slot - 5, size) for label in labels]
+        most = max(map(len, lines), default=1)
+        fits = most <= 3 and all(width(x, size) <= slot - 5 for label in lines for x in label)
+        if fits or (slot > 100 and size < TICK_SIZE):
+            texts = [boxed(label, slot - 5, 3, size) for label in labels]
+            return Ticks(1, texts, size, False, min(most, 3) * size * 1.6)
+    step = math.ceil((20 if len(labels) <= 40 else 45) / slot)
+    texts = [cut(label.replace("\n", ", "), 125, 8.5) for label in labels[::step]]
+    longest = max(width(text, 8.5) for text in texts)
+    if longest <= step * slot - 5:
+        return Ticks(step, texts, 8.5, False, 14)
+    return Ticks(step, texts, 8.5, True, 11 + longest * math.sin(math.radians(SLANT)))
+
+
+class NumberTicks(Formatter):
+    """Whole values on each tick, with no offset or power of ten set apart in a corner."""
+
+    def __init__(self, dates: bool = False) -> None:
+        self.dates = dates
+
+    def __call__(self, x: float, pos: Any = None) -> str:
+        return f"{x:.12g}"
+
+    def format_ticks(self, values: Sequence[float]) -> list[str]:
+        if self.dates:
+            unit: Any = "D" if all(x == round(x) for x in values) else "m"
+            times = (np.array(values) * 86_400).round().astype("datetime64[s]")
+            return [text.replace("T", "\n") for text in np.datetime_as_string(times, unit)]
+        largest = max(map(abs, values), default=0) or 1.0
+        step = abs(values[1] - values[0]) if len(values) > 1 else largest
+        first = -math.floor(math.log10(step or largest) + 1e-9)
+        decimals = first + any(abs(round(x, first) - x) > 1e-3 * step for x in values)
+        if 1e-4 <= largest < 1e9:
+            spec = f"{',' * int(largest >= 1e4)}.{max(decimals, 0)}f"
+        else:
+            spec = f".{max(decimals + math.floor(math.log10(largest)), 0)}e"
+        return ["0" if abs(x) < 1e-6 * step else format(x, spec).replace("-", "−") for x in values]

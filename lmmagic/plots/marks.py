@@ -1,0 +1,110 @@
+"""The marks that plots are made of. Each is one artist, whose gid says what it stands for."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.lines import Line2D
+
+from lmmagic.core.arrays import Floats
+from lmmagic.plots.labels import literal
+
+# Okabe and Ito's colours, with their yellow replaced by one that shows on white.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#882255")
+BLUE, RED = COLOURS[:2]
+_MARKERS = "o^sDvPX<>p*h"
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1.3, 1, 1.3)), (0, (2.2, 1.2)))
+_HATCHES = ("", "//", "..", "\\\\", "xx", "--", "oo", "||")
+MOST_KEYED = len(_MARKERS)  # more groups than this can't be told apart
+
+
+class Look(NamedTuple):
+    colour: str
+    marker: str = "o"
+    dashes: Any = "-"
+    hatch: str = ""
+
+    def handle(self, joined: bool = True) -> Line2D:
+        dashes = self.dashes if joined else "none"
+        return Line2D([], [], color=self.colour, marker=self.marker, ls=dashes, lw=1.8, ms=6)
+
+
+def look(group: int) -> Look:
+    cycles: list[Any] = [COLOURS, _MARKERS, _DASHES, _HATCHES]
+    return Look(*(cycle[group % len(cycle)] for cycle in cycles))
+
+
+def line(ax: Axes, x: Any, y: Any, gid: str, colour: str, **style: Any) -> Line2D:
+    return ax.plot(x, y, color=colour, gid=gid, **style)[0]
+
+
+def points(
+    ax: Axes,
+    x: Floats,
+    y: Floats,
+    style: Look,
+    crowd: int,
+    sizes: Floats | None = None,
+    strength: float = 1,
+) -> None:
+    """Smaller and fainter, the more of them (`crowd`) the figure has. `sizes` scales areas."""
+    size = np.interp(crowd, [40, 300, 2000], [5.5, 4.2, 2.8])
+    alpha = float(np.interp(crowd, [40, 300, 2000], [0.7, 0.5, 0.33])) * strength
+    shared: dict[str, Any] = {"marker": style.marker, "alpha": alpha, "zorder": 1.5}
+    if sizes is None:
+        line(ax, x, y, "points", style.colour, ls="none", ms=size, mew=0, **shared)
+    else:
+        ax.scatter(x, y, size**2 * sizes, color=style.colour, lw=0, gid="points", **shared)
+
+
+def segments(
+    ax: Axes, x0: Any, y0: Any, x1: Any, y1: Any, gid: str, colour: str, **style: Any
+) -> Line2D:
+    """Many straight strokes as one line with gaps, which is much quicker than a collection."""
+    x0, y0, x1, y1, gaps = np.broadcast_arrays(np.atleast_1d(x0), y0, x1, y1, np.nan)
+    x, y = np.column_stack([x0, x1, gaps]), np.column_stack([y0, y1, gaps])
+    return line(ax, x.ravel(), y.ravel(), gid, colour, **style)
+
+
+def arrow(ax: Axes, x: float, start: float, end: float, gid: str, colour: str) -> None:
+    style = {"arrowstyle": "-|>", "color": colour, "lw": 2, "shrinkA": 0, "shrinkB": 0}
+    ax.annotate("", (x, end), (x, start), arrowprops=style | {"mutation_scale": 11}, gid=gid)
+    ax.update_datalim([(x, start), (x, end)])
+
+
+def shapes(ax: Axes, outlines: Any, gid: str, **style: Any) -> PolyCollection:
+    collection = PolyCollection(outlines, gid=gid, **style)
+    ax.add_collection(collection)
+    ax.autoscale()
+    return collection
+
+
+def rectangles(
+    ax: Axes, x0: Any, y0: Any, x1: Any, y1: Any, gid: str, **style: Any
+) -> PolyCollection:
+    corners = np.column_stack(np.broadcast_arrays(x0, y0, x0, y1, x1, y1, x1, y0))
+    known = np.isfinite(corners).all(axis=1)
+    return shapes(ax, corners[known].reshape(-1, 4, 2), gid, **style)
+
+
+def label(
+    ax: Axes, text: str, x: float, y: float, right: float = 0, up: float = 0, **style: Any
+) -> None:
+    """Text beside a point, `right` and `up` of it in typographic points."""
+    style = {"size": 9, "va": "center", "ha": "right" if right < 0 else "left"} | style
+    offset: dict[str, Any] = {"textcoords": "offset points", "annotation_clip": False}
+    ax.annotate(literal(text), (x, y), (right, up), **offset, **style)
+
+
+def dodge(n_groups: int, room: float = 0.7) -> tuple[Floats, float]:
+    """Where groups stand within one category, and the width that each has."""
+    each = room / n_groups
+    return (np.arange(n_groups) - (n_groups - 1) / 2) * each, each
+
+
+def jitter(n: int, seed: int = 0) -> Floats:
+    """From −1 to 1. Steps of an irrational length keep neighbouring rows apart."""
+    return (0.5 + np.arange(n) * (0.6180339887, 0.4142135624)[seed]) % 1 * 2 - 1

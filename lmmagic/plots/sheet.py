@@ -1,0 +1,209 @@
+"""A figure being drawn. Its margins are worked out from its labels, with no trial drawing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
+
+from lmmagic.errors import LmError
+from lmmagic.plots import labels
+from lmmagic.plots.figure import CSS_DPI, DPI, GREY, ModelFigure
+from lmmagic.plots.labels import NumberTicks, boxed, cut, literal, width
+
+WIDTH, HEIGHT = 720, 300  # CSS pixels, as are all lengths here
+_ROW_HEIGHT = 160  # of each further row of panels
+_NOTE_SIZE, _KEY_SIZE = 8.5, 9.5
+_KEY_ROOM = 135
+
+
+class Sheet:
+    def __init__(self, kind: str, title: str, ax: Axes | None) -> None:
+        if ax is not None and not isinstance(ax, Axes):
+            raise LmError(
+                f"ax must be one matplotlib Axes, not a {type(ax).__name__}.",
+                "Make one with fig, ax = plt.subplots(), or leave ax= out.",
+            )
+        self.kind, self.title, self.given = kind, title, ax
+        self.alt = self.x_label = self.y_label = ""  # the labels that all panels share
+        self.notes: list[str] = []
+        self.dates = False  # whether x counts days since 1970
+        self.x_ticks: dict[Axes, tuple[Sequence[float], Sequence[str]]] = {}
+        self.y_ticks: tuple[Sequence[float], Sequence[str]] | None = None
+        self.own_labels: dict[Axes, tuple[str, str]] = {}  # for panels that share no axis
+        self._key: tuple[Sequence[Artist], list[str], str] = ([], [], "")
+
+    def panels(
+        self, titles: Sequence[str] = ("",), shared: bool = True, height: int = HEIGHT
+    ) -> list[Axes]:
+        n = len(titles)
+        self.titles, self.shared = titles, shared
+        self.n_rows = math.ceil(n / (4 if shared else 2))
+        self.n_columns = math.ceil(n / self.n_rows)
+        if self.given is not None:
+            if n > 1:
+                raise LmError(
+                    f'This "{self.kind}" plot has {n} panels, so it can\'t be drawn on one ax.',
+                    'Leave ax= out, or draw a single panel: "residuals", or facet=False.',
+                )
+            self.axes = [self.given]
+            return self.axes
+        self.height = height + _ROW_HEIGHT * (self.n_rows - 1)
+        self.figure = ModelFigure((WIDTH / CSS_DPI, self.height / CSS_DPI), DPI)
+        self.axes = []
+        for _ in titles:
+            first = self.axes[0] if shared and self.axes else None
+            self.axes.append(self.figure.add_axes((0, 0, 1, 1), sharex=first, sharey=first))
+        return self.axes
+
+    def categories(self, ax: Axes, names: Sequence[str]) -> None:
+        """Put `names` at 0, 1, 2, … along x."""
+        self.x_ticks[ax] = range(len(names)), names
+        ax.set_xlim(-0.5, len(names) - 0.5)
+
+    def key(self, handles: Sequence[Artist], names: Sequence[str], title: str = "") -> None:
+        most = 3 if len(names) <= 4 else 2 if len(names) <= 6 else 1
+        names = [boxed(name, _KEY_ROOM, most) for name in names]
+        self._key = handles, names, boxed(title, _KEY_ROOM + 30, 2)
+
+    def finish(self) -> Figure:
+        note = " ".join(self.notes)
+        if self.given is not None:
+            return self._finish_given(self.given, note)
+        figure, axes = self.figure, self.axes
+        figure.alt = " ".join(filter(None, [self.alt, f"Model: {self.title}.", note]))
+        note = boxed(note, WIDTH - 16, 3, _NOTE_SIZE)
+        foot = 5 + 14 * len(note.splitlines())
+        strip = 17 * any(self.titles)
+        top = 27 + strip
+        handles, names, title = self._key
+        key_width = max([width(title) - 34, *map(width, names)]) + 50 if handles else 0
+        right = max(key_width, 18)
+
+        tall = (self.height - top - foot - 40) / self.n_rows
+        leading = axes[:1] if self.shared else axes
+        left = max(self._y_axis(ax, tall) for ax in leading) + 14
+        left += 20 * bool(self.y_label or self.own_labels)
+        gap = 14 if self.shared else left + 10
+        wide = (WIDTH - left - right + gap) / self.n_columns - gap
+        below = max(self._x_axis(ax, wide) for ax in axes) + 9
+        bottom = foot + below + 19 * bool(self.x_label or self.own_labels)
+        between = strip + 8 + (0 if self.shared else below + 19)
+        tall = (self.height - top - bottom + between) / self.n_rows - between
+
+        for i, ax in enumerate(axes):
+            row, column = divmod(i, self.n_columns)
+            x, y = left + column * (wide + gap), self.height - top - tall - row * (tall + between)
+            ax.set_position((x / WIDTH, y / self.height, wide / WIDTH, tall / self.height))
+            ax.set_in_layout(True)
+            if self.titles[i]:
+                ax.set_title(literal(cut(self.titles[i], wide + 8, 10)))
+            if self.shared and column:
+                ax.tick_params(axis="y", labelleft=False)
+            if self.shared and i + self.n_columns < len(axes):
+                ax.tick_params(axis="x", labelbottom=False)
+            # Shared labels belong to the first panel, and are centred on all of them.
+            across = WIDTH - left - right if self.shared else wide
+            down = self.height - top - bottom if self.shared else tall
+            x_label, y_label = self.own_labels.get(ax, (self.x_label, self.y_label))
+            if i == 0 or not self.shared:
+                ax.set_xlabel(literal(cut(x_label, across, 10)))
+                ax.set_ylabel(literal(cut(y_label, down + 50, 10)))
+            self._pin(ax.xaxis, across / wide / 2, 1 - down / tall, 0, -below - 2)
+            self._pin(ax.yaxis, 0, 1 - down / tall / 2, 22 - left, 0)
+
+        heading = literal(cut(self.title, WIDTH - 16, 10))
+        figure.text(8 / WIDTH, 1 - 17 / self.height, heading, color=GREY, gid="formula")
+        if note:
+            style: dict[str, Any] = {"size": _NOTE_SIZE, "color": GREY, "va": "bottom"}
+            figure.text(8 / WIDTH, 4 / self.height, literal(note), gid="note", **style)
+        corner = (1 - (right - 10) / WIDTH, 1 - top / self.height)
+        self._legend(axes[0], loc="upper left", anchor=corner, transform=figure.transFigure)
+        return figure
+
+    def _pin(self, axis: Any, x: float, y: float, right: float, up: float) -> None:
+        """Fix an axis label, at a distance from its panel that survives resizing."""
+        shift = ScaledTranslation(right / CSS_DPI, up / CSS_DPI, self.figure.dpi_scale_trans)
+        axis.set_label_coords(x, y, axis.axes.transAxes + shift)
+
+    def _finish_given(self, ax: Axes, note: str) -> Figure:
+        """The user's layout stays the user's."""
+        figure: Any = ax.figure.figure  # through a subfigure, if there is one
+        wide, tall = ax.bbox.size * CSS_DPI / figure.dpi
+        self._y_axis(ax, tall)
+        below = self._x_axis(ax, wide) + 30
+        ax.set_xlabel(literal(cut(self.x_label, wide, 10)))
+        ax.set_ylabel(literal(cut(self.y_label, tall, 10)))
+        if note:
+            text = literal(boxed(note, wide, 6, 7.5))
+            style: dict[str, Any] = {"size": 7.5, "color": GREY, "va": "top", "gid": "note"}
+            ax.annotate(text, (0, 0), (0, -0.75 * below), "axes fraction", "offset points", **style)
+        self._legend(ax, "best")
+        return figure
+
+    def _legend(self, ax: Axes, loc: Any, anchor: Any = None, transform: Any = None) -> None:
+        handles, names, title = self._key
+        if not handles:
+            return
+        legend = ax.legend(
+            handles,
+            ["x"] * len(names),  # matplotlib would skip a label that starts with _
+            title=literal(title),
+            loc=loc,
+            bbox_to_anchor=anchor,
+            bbox_transform=transform,
+            alignment="left",
+            frameon=anchor is None,
+            fontsize=_KEY_SIZE,
+            title_fontsize=_KEY_SIZE,
+            borderaxespad=0.5 * (anchor is None),
+            borderpad=0.4 * (anchor is None),
+            handlelength=2.2,
+            handletextpad=0.5,
+            labelspacing=0.5 if len(names) <= 8 else 0.2,
+        )
+        for text, name in zip(legend.get_texts(), names, strict=True):
+            text.set_text(literal(name))
+
+    def _y_axis(self, ax: Axes, tall: float) -> float:
+        """Sets the ticks, and gives the width of their labels."""
+        if self.y_ticks is None:
+            return max(map(width, _number_ticks(ax.yaxis, ax.get_ylim(), tall / 36)))
+        places, names = self.y_ticks
+        step = math.ceil(len(names) * 11 / tall)
+        size = labels.TICK_SIZE if tall / len(names) > 15 else 8
+        names = [cut(name, 250, size) for name in names[::step]]
+        ax.set_yticks(places[::step], list(map(literal, names)), size=size)
+        return max(width(name, size) for name in names)
+
+    def _x_axis(self, ax: Axes, wide: float) -> float:
+        """Sets the ticks, and gives the height of their labels."""
+        low, high = ax.get_xlim()
+        if ax not in self.x_ticks:
+            texts = _number_ticks(ax.xaxis, (low, high), wide / 50, self.dates)
+            bins = wide / (max(map(width, texts)) + 22)
+            texts = _number_ticks(ax.xaxis, (low, high), min(bins, wide / 50), self.dates)
+            return 15 * len(texts[0].splitlines())
+        places, names = self.x_ticks[ax]
+        ticks = labels.category_ticks(names, wide / (high - low))
+        style: dict[str, Any] = {"size": ticks.size}
+        if ticks.slanted:
+            style |= {"rotation": labels.SLANT, "ha": "right", "rotation_mode": "anchor"}
+        ax.set_xticks(places[:: ticks.step], list(map(literal, ticks.labels)), **style)
+        return ticks.height
+
+
+def _number_ticks(
+    axis: Any, limits: tuple[float, float], bins: float, dates: bool = False
+) -> list[str]:
+    locator = MaxNLocator(min(max(int(bins), 2), 7), steps=[1, 2, 2.5, 5, 10])
+    formatter = NumberTicks(dates)
+    axis.set_major_locator(locator)
+    axis.set_major_formatter(formatter)
+    return formatter.format_ticks(list(locator.tick_values(*limits)))

@@ -1,0 +1,269 @@
+"""What goes on the x axis, into colours and into panels: as asked for, or as suits the model."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lmmagic.analysis.grid import reference_grid, setting_named, setting_values
+from lmmagic.errors import LmError, suggest
+from lmmagic.formula.columns import Column, as_numbers
+from lmmagic.formula.frame import Frame
+from lmmagic.formula.vectors import Factor, Matrix
+from lmmagic.plots.rows import FEW_VALUES, MOST_COLOURS, Dimension, Groups, one_group, remembered
+from lmmagic.regression import Regression
+from lmmagic.syntax import deparse
+
+Name = str | bool | None  # None leaves the choice to the plot; False asks for nothing
+
+FITTED = "fitted"  # as x: the fitted values
+MOST_PANELS = 12
+_USUAL_PANELS = 4
+_MOST_CELLS = 20_000
+
+
+class Request(NamedTuple):
+    regression: Regression
+    kind: str
+    x: Name
+    by: Name
+    facet: Name
+    level: float
+
+
+class View(NamedTuple):
+    x: Dimension | None
+    by: Dimension | None
+    facet: Dimension | None
+
+    def splits(self, frame: Frame) -> tuple[Groups, Groups]:
+        """The groups of the panels, and of the colours."""
+        facet, by = (one_group(frame) if d is None else d.split for d in (self.facet, self.by))
+        if len(facet) > MOST_PANELS:
+            raise LmError(
+                f"{facet.label} has {len(facet):,} levels; a plot is limited to {MOST_PANELS} "
+                "panels.",
+                "Put it on the x axis, with x=.",
+            )
+        across = len(self.x.groups) if self.x and self.x.is_grouping else FEW_VALUES
+        if across * len(by) * len(facet) > _MOST_CELLS:
+            raise LmError(
+                f"With {by.label}, this plot would have too many groups to draw.",
+                "Choose a variable with fewer levels, or write by=False.",
+            )
+        return facet, by
+
+
+def panel_titles(facet: Groups) -> list[str]:
+    sign = "≈" if facet.nearest else "="
+    if len(facet.label) > 16:  # the level matters more than the name
+        return list(facet.names)
+    return [f"{facet.label} {sign} {name}" if facet.label else "" for name in facet.names]
+
+
+def dimension(frame: Frame, key: str) -> Dimension:
+    """For a variable of the model, or a column that one reads."""
+
+    def make() -> Dimension:
+        values = setting_values(frame, key)
+        column = frame.scope.columns.get(key)
+        if isinstance(values, Factor):
+            return Dimension(key, values, True)
+        return Dimension(key, as_numbers(values), True, column is not None and column.is_date)
+
+    made = frame.cache.setdefault("dimensions", {})
+    return made[key] if key in made else made.setdefault(key, make())
+
+
+def response(frame: Frame) -> Dimension:
+    return remembered(frame, "response", lambda: Dimension(frame.response.label, frame.y, False))
+
+
+def predictors(regression: Regression) -> dict[Dimension, set[str]]:
+    """What can be varied by itself, each with the variables that it feeds: x, for log(x)."""
+    frame = regression.frame
+    uses = Counter(x for v in (frame.variables | frame.offsets).values() for x in v.inputs)
+    found: dict[Dimension, set[str]] = {}
+    for variable in regression.variables:
+        alone = all(uses[x] == 1 for x in variable.inputs)
+        direct = alone and (
+            variable.is_factor
+            or (variable.calls_python and not _can_recompute(regression))
+            or not variable.inputs
+        )
+        for key in [variable.label] if direct else variable.inputs:
+            if key not in frame.variables or len(frame.variables[key].suffixes) == 1:
+                found.setdefault(dimension(frame, key), set()).add(variable.label)
+    return found
+
+
+def _can_recompute(regression: Regression) -> bool:
+    def attempt() -> bool:
+        try:
+            reference_grid(regression, {})
+        except LmError:
+            return False
+        return True
+
+    return remembered(regression.frame, "recompute", attempt)
+
+
+def is_fitted(regression: Regression, name: Name) -> bool:
+    scope = regression.frame.scope
+    return name == FITTED and FITTED not in scope.keys and FITTED not in scope.columns
+
+
+def named(regression: Regression, option: str, name: Name) -> Dimension | None:
+    """A predictor, the response, or another column of the data."""
+    frame = regression.frame
+    if name is None or name is False:
+        return None
+    if not isinstance(name, str):
+        raise LmError(
+            f"{option} must be the name of one variable, not a {type(name).__name__}.",
+            f'Write it in quotes, as in {option}="dose".',
+        )
+    if frame.response.label.replace(" ", "") in (name.replace(" ", ""), deparse.name(name)):
+        return response(frame)
+    try:
+        key = setting_named(regression, name)
+    except LmError:
+        wrapped = re.fullmatch(r"(?:as\.)?factor\((.+)\)", name)
+        if wrapped and name not in frame.scope.keys:
+            return named(regression, option, wrapped[1])
+        return remembered(frame, ("column", name), lambda: _outside(regression, option, name))
+    variable = frame.variables.get(key)
+    if variable and isinstance(variable.values, Matrix) and len(variable.suffixes) > 1:
+        key = next(iter(variable.inputs), key)  # poly(x, 2) is drawn against x
+    return dimension(frame, key)
+
+
+def _outside(regression: Regression, option: str, name: str) -> Dimension:
+    frame = regression.frame
+    column = frame.scope.within({}).find(name.strip("`"))
+    if not isinstance(column, Column):
+        known = [*(d.label for d in predictors(regression)), *frame.scope.keys]
+        raise LmError(
+            f"{option} is {name}, which is neither a variable of the model nor a column of its "
+            "data.",
+            suggest(name, list(dict.fromkeys(known)), "names"),
+        )
+    values = frame.restrict(column.vector)
+    if isinstance(values, Factor):
+        return Dimension(name, values, False)
+    x = as_numbers(values)
+    if not np.isfinite(x).any():
+        raise LmError(f"{name} is missing in every fitted row.", f"Choose another {option}.")
+    return Dimension(name, np.where(np.isfinite(x), x, np.nan), False, column.is_date)
+
+
+def asked(request: Request) -> View:
+    """Only what the user named."""
+    regression = request.regression
+    x = None if is_fitted(regression, request.x) else named(regression, "x", request.x)
+    view = View(x, named(regression, "by", request.by), named(regression, "facet", request.facet))
+    labels = [d.label for d in view if d is not None]
+    if len(set(labels)) < len(labels):
+        raise LmError(
+            f"{max(labels, key=labels.count)} is asked for twice among x, by and facet.",
+            "Give each a different variable.",
+        )
+    return view
+
+
+def chosen(request: Request, groups_only: bool = False) -> View:
+    """What the user named, completed with the predictors that show the model best."""
+    x, by, facet = given = asked(request)
+    feeds = predictors(request.regression)
+    taken = {label for d in given if d for label in _reads(request.regression.frame, d)}
+    free = [d for d in feeds if d.label not in taken]
+    if groups_only:
+        free = [d for d in free if d.is_grouping] or [
+            d for d in free if x is None and d.has_at_most(FEW_VALUES)
+        ]
+    # Terms decide only where not everything fits, so a toggle leaves a small model's view alone.
+    degree = {
+        d: max(len(term) for term in request.regression.terms if feeds[d] & set(term))
+        if len(feeds) > 3
+        else 1
+        for d in free
+    }
+
+    def pick(candidates: list[Dimension], *order: Any) -> Dimension | None:
+        best = min(candidates, key=lambda d: [-degree[d], *(f(d) for f in order)], default=None)
+        if best is not None:
+            free.remove(best)
+        return best
+
+    if x is None:
+        most = FEW_VALUES if len(free) <= 2 else MOST_COLOURS
+        x = pick(
+            free,
+            lambda d: d.is_grouping,
+            lambda d: d.is_grouping and not d.has_at_most(most),
+            lambda d: -len(d.groups) if d.is_grouping else d.has_at_most(5),
+        )
+    if request.by is None:
+        most = MOST_PANELS if len(free) == 1 else MOST_COLOURS
+        few = [d for d in free if not d.is_grouping or d.has_at_most(most)]
+        by = pick(few, lambda d: not d.is_grouping, lambda d: d.has_at_most(_USUAL_PANELS))
+    if request.facet is None:
+        three_way = {v for term in request.regression.terms if len(term) > 2 for v in term}
+        facet = pick(
+            [
+                d
+                for d in free
+                if d.has_at_most(_USUAL_PANELS) or (not d.is_grouping and feeds[d] & three_way)
+            ]
+        )
+    return View(x, by, facet)
+
+
+def _reads(frame: Frame, d: Dimension) -> tuple[str, ...]:
+    return (d.label, *(frame.variables[d.label].inputs if d.label in frame.variables else ()))
+
+
+def categories(request: Request, x: Dimension | None) -> Groups:
+    """The groups along x, for the kinds that need some."""
+    if x is not None and (x.is_grouping or x.has_at_most(FEW_VALUES)):
+        return x.groups
+    cause = "this model has no factor" if x is None else f"{x.label} is a measurement"
+    raise LmError(
+        f'The "{request.kind}" plot compares groups, but {cause}.',
+        'Choose the "fit" plot, or name a factor with x=.',
+    )
+
+
+def axis_choices(regression: Regression) -> dict[str, list[str]]:
+    """The names that make sense for "x", "by" and "facet": the model's first."""
+    frame = regression.frame
+    own = list(predictors(regression))
+    plain = [v.label for v in regression.variables if not v.is_factor and len(v.suffixes) == 1]
+    others = remembered(frame, "other groups", lambda: _other_groups(frame))
+    fitted = [FITTED] * is_fitted(regression, FITTED)
+
+    def splitting(most: int) -> list[str]:
+        names = [d.label for d in own if not d.is_grouping or d.has_at_most(most)]
+        return names + [name for name, n_values in others.items() if n_values <= most]
+
+    x = [*(d.label for d in own), *plain, *fitted, frame.response.label]
+    return {"x": list(dict.fromkeys(x)), "by": splitting(MOST_PANELS), "facet": splitting(8)}
+
+
+def _other_groups(frame: Frame) -> dict[str, int]:
+    """Columns outside the model whose rows, judged by a spread of them, have few values."""
+    table = frame.scope.table
+    if table is None:
+        return {}
+    variables = [frame.response, *frame.variables.values(), *frame.offsets.values()]
+    used = {label.rpartition("$")[2] for variable in variables for label in variable.inputs}
+    some = table.iloc[:: len(table) // 500 + 1]
+    counts = {
+        name: some[keys[0]].astype(str).nunique()
+        for name, keys in list(frame.scope.keys.items())[:100]
+        if len(keys) == 1 and deparse.name(name) not in used
+    }
+    return {name: n for name, n in counts.items() if 1 < n < len(some)}
