@@ -101,6 +101,21 @@ def fitted_means(request: Request, view: View, across: Dimension | Groups) -> Me
     return Means(x.astype(float), estimate, low, high, notes)
 
 
+def _estimable_means(
+    request: Request, view: View, across: Dimension | Groups
+) -> tuple[View, Means]:
+    means = fitted_means(request, view, across)
+    if not np.isnan(means.estimate).all():
+        return view, means
+    if view.facet is not None and request.facet is None:
+        # Blocks can hide a three-way interaction and still leave the two-way means known.
+        return _estimable_means(request, view._replace(facet=None), across)
+    raise LmError(
+        "The model can't estimate any of these means, as its predictors overlap.",
+        'Choose the "fit" plot with x="fitted", or the "residuals" plot.',
+    )
+
+
 def draw_fit(sheet: Sheet, request: Request) -> None:
     regression, frame = request.regression, request.regression.frame
     view = chosen(request)
@@ -108,12 +123,7 @@ def draw_fit(sheet: Sheet, request: Request) -> None:
         return _draw_against_fitted(sheet, request)
     across = _across(request, view)
     try:
-        means = fitted_means(request, view, across)
-        if np.isnan(means.estimate).all():
-            raise LmError(
-                "The model can't estimate any of these means, as its predictors overlap.",
-                'Write x="fitted", or choose the "residuals" plot.',
-            )
+        view, means = _estimable_means(request, view, across)
     except LmError:
         if request.x or request.by or request.facet:
             raise
@@ -138,7 +148,7 @@ def draw_interaction(sheet: Sheet, request: Request) -> None:
             'Choose the "fit" plot, or name the second with by=.',
         )
     across = _across(request, view)
-    means = fitted_means(request, view, across)
+    view, means = _estimable_means(request, view, across)
     facet, by = _start(sheet, request, view, across, means)
     shifts = scatter.places(by)[0] * 0.35
     _draw_means(sheet, view, across, by, means, shifts)
@@ -155,7 +165,7 @@ def draw_interaction(sheet: Sheet, request: Request) -> None:
 def draw_bars(sheet: Sheet, request: Request) -> None:
     view = chosen(request, groups_only=True)
     across = categories(request, view.x)
-    means = fitted_means(request, view, across)
+    view, means = _estimable_means(request, view, across)
     _, by = _start(sheet, request, view, across, means)
     shifts, each = marks.dodge(len(by), 0.76 if len(by) > 1 else 0.6)
     bars = {}

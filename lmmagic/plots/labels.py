@@ -29,7 +29,8 @@ _EMS = {
 
 
 def literal(text: str) -> str:
-    return text.replace("$", r"\$")
+    """Text that matplotlib shows as it is. A name on its own needs no backticks."""
+    return re.sub(r"\A`([^`]*)`\Z", r"\1", text).replace("$", r"\$")
 
 
 def width(text: str, size: float = TICK_SIZE) -> float:
@@ -78,16 +79,18 @@ class Ticks(NamedTuple):
     height: float
 
 
-def category_ticks(labels: Sequence[str], slot: float) -> Ticks:
-    """Level if they fit in `slot` pixels each, else slanted, else only some of them."""
-    for size in (TICK_SIZE, 8.5) if len(labels) <= 60 else ():
-        lines = [wrapped(label, slot - 5, size) for label in labels]
-        most = max(map(len, lines), default=1)
-        fits = most <= 3 and all(width(x, size) <= slot - 5 for label in lines for x in label)
-        if fits or (slot > 100 and size < TICK_SIZE):
-            texts = [boxed(label, slot - 5, 3, size) for label in labels]
+def category_ticks(labels: Sequence[str], slots: Sequence[float]) -> Ticks:
+    """Level if each fits in its slot, else slanted, else only some of them."""
+    slot = min(slots)
+    pairs = [(label, room - 4) for label, room in zip(labels, slots, strict=True)]
+    for size in (TICK_SIZE, 8.5, 7.5) if len(labels) <= 60 else ():
+        texts = ["\n".join(wrapped(label, room, size)) for label, room in pairs]
+        most = max(text.count("\n") for text in texts) + 1
+        fits = all(width(x, size) <= room for x, (_, room) in zip(texts, pairs, strict=True))
+        if (fits and most <= 3) or (slot > 100 and size < TICK_SIZE):
+            texts = [boxed(label, room, 3, size) for label, room in pairs]
             return Ticks(1, texts, size, False, min(most, 3) * size * 1.6)
-    step = math.ceil((20 if len(labels) <= 40 else 45) / slot)
+    step = math.ceil((17 if len(labels) <= 40 else 45) / slot)
     texts = [cut(label.replace("\n", ", "), 125, 8.5) for label in labels[::step]]
     longest = max(width(text, 8.5) for text in texts)
     if longest <= step * slot - 5:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -37,6 +38,7 @@ class Sheet:
         self.x_ticks: dict[Axes, tuple[Sequence[float], Sequence[str]]] = {}
         self.y_ticks: tuple[Sequence[float], Sequence[str]] | None = None
         self.own_labels: dict[Axes, tuple[str, str]] = {}  # for panels that share no axis
+        self.captions: list[tuple[float, str, float]] = []  # under parts of x: middle, text, span
         self._key: tuple[Sequence[Artist], list[str], str] = ([], [], "")
 
     def panels(
@@ -83,7 +85,7 @@ class Sheet:
         strip = 17 * any(self.titles)
         top = 27 + strip
         handles, names, title = self._key
-        key_width = max([width(title) - 34, *map(width, names)]) + 50 if handles else 0
+        key_width = max([width(title) - 34, *map(width, names)]) + 56 if handles else 0
         right = max(key_width, 18)
 
         tall = (self.height - top - foot - 40) / self.n_rows
@@ -93,7 +95,7 @@ class Sheet:
         gap = 14 if self.shared else left + 10
         wide = (WIDTH - left - right + gap) / self.n_columns - gap
         below = max(self._x_axis(ax, wide) for ax in axes) + 9
-        bottom = foot + below + 19 * bool(self.x_label or self.own_labels)
+        bottom = foot + below + 19 * bool(self.x_label or self.own_labels or self.captions)
         between = strip + 8 + (0 if self.shared else below + 19)
         tall = (self.height - top - bottom + between) / self.n_rows - between
 
@@ -118,6 +120,7 @@ class Sheet:
             self._pin(ax.xaxis, across / wide / 2, 1 - down / tall, 0, -below - 2)
             self._pin(ax.yaxis, 0, 1 - down / tall / 2, 22 - left, 0)
 
+        self._caption(axes[0], wide, below)
         heading = literal(cut(self.title, WIDTH - 16, 10))
         figure.text(8 / WIDTH, 1 - 17 / self.height, heading, color=GREY, gid="formula")
         if note:
@@ -126,6 +129,13 @@ class Sheet:
         corner = (1 - (right - 10) / WIDTH, 1 - top / self.height)
         self._legend(axes[0], loc="upper left", anchor=corner, transform=figure.transFigure)
         return figure
+
+    def _caption(self, ax: Axes, wide: float, below: float) -> None:
+        low, high = ax.get_xlim()
+        for middle, text, span in self.captions:
+            text = literal(cut(text, span * wide / (high - low), 10))
+            place = (middle, 0), (0, -0.75 * (below + 2)), ("data", "axes fraction")
+            ax.annotate(text, *place, "offset points", ha="center", va="top")
 
     def _pin(self, axis: Any, x: float, y: float, right: float, up: float) -> None:
         """Fix an axis label, at a distance from its panel that survives resizing."""
@@ -137,7 +147,9 @@ class Sheet:
         figure: Any = ax.figure.figure  # through a subfigure, if there is one
         wide, tall = ax.bbox.size * CSS_DPI / figure.dpi
         self._y_axis(ax, tall)
-        below = self._x_axis(ax, wide) + 30
+        below = self._x_axis(ax, wide) + 9
+        self._caption(ax, wide, below)
+        below += 21
         ax.set_xlabel(literal(cut(self.x_label, wide, 10)))
         ax.set_ylabel(literal(cut(self.y_label, tall, 10)))
         if note:
@@ -191,7 +203,9 @@ class Sheet:
             texts = _number_ticks(ax.xaxis, (low, high), min(bins, wide / 50), self.dates)
             return 15 * len(texts[0].splitlines())
         places, names = self.x_ticks[ax]
-        ticks = labels.category_ticks(names, wide / (high - low))
+        gaps = np.diff(places) if len(places) > 1 else np.array([high - low])
+        slots = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])[: len(places)]
+        ticks = labels.category_ticks(names, (slots * wide / (high - low)).tolist())
         style: dict[str, Any] = {"size": ticks.size}
         if ticks.slanted:
             style |= {"rotation": labels.SLANT, "ha": "right", "rotation_mode": "anchor"}
