@@ -5,8 +5,10 @@ from __future__ import annotations
 import difflib
 import functools
 import inspect
+import itertools
 import numbers
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 from lmmagic.words import listing
@@ -15,6 +17,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _CONTEXT = 60  # characters kept on each side of a caret
+_MOST_COMPARED = 5_000  # choices searched for a near miss
 
 
 class Span(Protocol):
@@ -49,6 +52,16 @@ class LmError(Exception):
         return f"LmError: {self}".split("\n")
 
 
+@contextmanager
+def pointing_at(at: Span) -> Iterator[None]:
+    """Give the errors that arise inside a caret under `at`."""
+    try:
+        yield
+    except LmError as error:
+        error.locate(at)
+        raise
+
+
 def _caret(at: Span) -> str:
     line_start = at.source.rfind("\n", 0, at.start) + 1
     line = at.source[line_start:].partition("\n")[0].replace("\t", " ")
@@ -62,8 +75,10 @@ def _caret(at: Span) -> str:
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` most likely misspells, whatever its case or stray spaces."""
-    by_key = {choice.strip().casefold(): choice for choice in choices}
-    matches = difflib.get_close_matches(word.strip().casefold(), by_key, n=1, cutoff=0.65)
+    compared = itertools.islice(choices, _MOST_COMPARED)
+    by_key = {choice.strip().casefold()[:_CONTEXT]: choice for choice in compared}
+    key = word.strip().casefold()[:_CONTEXT]
+    matches = difflib.get_close_matches(key, by_key, n=1, cutoff=0.65)
     return by_key[matches[0]] if matches else None
 
 
@@ -110,7 +125,10 @@ def _brief(value: object) -> str:
 
 
 def checked(function: Callable[P, T]) -> Callable[P, T]:
-    """Report a call with the wrong arguments as an LmError that names the right ones."""
+    """Report a call with the wrong arguments as an LmError that names the right ones.
+
+    Running out of memory becomes an LmError too.
+    """
 
     @functools.wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -119,6 +137,11 @@ def checked(function: Callable[P, T]) -> Callable[P, T]:
         except TypeError:
             check_call(function.__name__, function, args, kwargs)
             raise
+        except MemoryError:
+            raise LmError(
+                "This needs more memory than is free.",
+                "Use fewer rows or a smaller model, or restart the kernel to free memory.",
+            ) from None
 
     return call
 

@@ -51,10 +51,15 @@ def _row_option(name: str, given: Any, data: Any) -> RowOption:
         return None
     if isinstance(given, str):
         # A column's own name needs no backticks.
-        return parse(deparse.name(given) if given in getattr(data, "columns", ()) else given)
+        return parse(deparse.name(given) if given in _column_names(data) else given)
     if not is_sequence(given):
         raise LmError(
             f"{name} can't be a {type(given).__name__}.",
             "Give an expression in quotes, or one value for each row.",
         )
     return given.copy() if isinstance(given, pd.Series) else pd.array(pd.Series(given), copy=True)
+
+
+def _column_names(data: Any) -> list[str]:
+    names = data if isinstance(data, Mapping) else getattr(data, "columns", ())
+    return [name for name in getattr(data, "column_names", names) if isinstance(name, str)]

@@ -16,14 +16,16 @@ from lmmagic.contrasts.named import Scheme
 from lmmagic.core.arrays import Floats, Ints
 from lmmagic.core.design import Design, build_design, column_order
 from lmmagic.core.ols import Fit, solve
-from lmmagic.core.reduction import Reduction, reduce_rows
+from lmmagic.core.reduction import Reduction, group_rows, reduce_rows
 from lmmagic.errors import LmError, suggest
 from lmmagic.formula.frame import Frame, Variable, build_frame
 from lmmagic.formula.scope import Namespace
 from lmmagic.formula.terms import Formula, Term, contrast_coded
+from lmmagic.formula.vectors import Factor
 from lmmagic.syntax import deparse
 
 _KEPT_REDUCTIONS = 3  # enough to toggle a slope on and off without a new pass over the rows
+_LARGEST = 1e140  # beyond this and its inverse, sums of squares overflow or vanish
 
 
 @dataclass(frozen=True)
@@ -178,13 +180,13 @@ def specs_by_label(frame: Frame, contrasts: Any) -> dict[str, Any]:
 
 def fit_regression(formula: Formula, frame: Frame, specs: dict[str, Any]) -> Regression:
     factors = {
-        label: variable
+        label: variable.values
         for label in formula.variables
-        if (variable := frame.variables.get(label)) and variable.is_factor
+        if (variable := frame.variables.get(label)) and isinstance(variable.values, Factor)
     }
     coded = contrast_coded(formula, factors)
     _check_width(formula, frame, coded)
-    codings = {label: _coding(variable, specs.get(label)) for label, variable in factors.items()}
+    codings = {label: _coding(label, factor, specs.get(label)) for label, factor in factors.items()}
     # A matrix may be edited later, so what is kept is the coding that it gave.
     specs = {label: codings[label].scheme or codings[label] for label in specs}
 
@@ -202,20 +204,16 @@ def fit_regression(formula: Formula, frame: Frame, specs: dict[str, Any]) -> Reg
         reduction = _reduction(design, frame)
         fit = solve(design, reduction)
     if not math.isfinite(fit.rss + fit.total + fit.coef.sum()):
-        raise LmError(
-            "Some values are too large or too small to compute with.",
-            "Rescale them, or check them for codes that stand for missing values.",
-        )
+        raise _out_of_range()
     return Regression(formula, frame, specs, codings, coded, design, reduction, fit)
 
 
-def _coding(variable: Variable, spec: Any) -> Coding:
-    factor: Any = variable.values
+def _coding(label: str, factor: Factor, spec: Any) -> Coding:
     if spec is None:
-        spec = factor.coding
+        spec = factor.coding  # asked for by C(…)
     if spec is None:
         spec = Scheme("poly" if factor.kind == "ordered" else "treatment")
-    return resolve_coding(spec, factor.levels, variable.label)
+    return resolve_coding(spec, factor.levels, label)
 
 
 def _check_width(formula: Formula, frame: Frame, coded: list[set[str]]) -> None:
@@ -241,8 +239,38 @@ def _reduction(design: Design, frame: Frame) -> Reduction:
     made: list[Reduction] = frame.cache.setdefault("reductions", [])
     for reduction in made:
         if reduction.serves(design):
+            _check_work(design, frame, reduction.values.shape[1])
             return reduction
+    grouping = group_rows(design, frame.predictors)
+    _check_work(design, frame, grouping.n_reduced)
     y = frame.y if frame.offset is None else frame.y - frame.offset
-    made.insert(0, reduce_rows(design, frame.predictors, y, frame.weights))
-    del made[_KEPT_REDUCTIONS:]
-    return made[0]
+    reduction = reduce_rows(design, frame.predictors, y, frame.weights, grouping)
+    sizes = np.maximum(reduction.values.max(axis=1), -reduction.values.min(axis=1))
+    if not all(size == 0 or 1 / _LARGEST < size < _LARGEST for size in sizes.tolist()):
+        raise _out_of_range()
+    made[:] = [reduction, *made[: _KEPT_REDUCTIONS - 1]]
+    return reduction
+
+
+def _check_work(design: Design, frame: Frame, n_reduced: int) -> None:
+    n_products = len(design.products)
+    work = frame.n_rows * n_products**2 + n_reduced * design.width**2
+    # The reduced rows and the cells' means are held together.
+    entries = 2 * n_reduced * (n_products + 1)
+    if entries > limits.ARRAY_ENTRIES:
+        need = f"hold {entries:,} numbers; the limit is {limits.ARRAY_ENTRIES:,}"
+    elif work > limits.WORK:
+        need = f"take {work:.1e} steps; the limit is {limits.WORK:.0e}"
+    else:
+        return
+    raise LmError(
+        f"Fitting {design.width:,} columns to these {frame.n_rows:,} rows would {need}.",
+        "Remove interactions or factors with very many levels, or fit a sample of the rows.",
+    )
+
+
+def _out_of_range() -> LmError:
+    return LmError(
+        "Some values are too large or too small to compute with.",
+        "Rescale them, or check them for codes that stand for missing values.",
+    )

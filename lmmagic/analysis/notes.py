@@ -97,4 +97,7 @@ def _determined_by(regression: Regression, column: int) -> str:
             f"{names[column]} is constant, or varies too little for its size, so it can't be "
             "estimated beside the intercept."
         )
-    return f"{names[column]} is determined by {listing(causes)}, so it can't be estimated and was dropped."
+    return (
+        f"{names[column]} is determined by {listing(causes)}, so it can't be estimated and was "
+        "dropped."
+    )

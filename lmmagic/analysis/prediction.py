@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import warnings
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from lmmagic import limits
 from lmmagic.analysis.linear import Estimates, linear_functions
 from lmmagic.core.arrays import Floats, Mask, row_blocks
-from lmmagic.core.cells import find_cells
 from lmmagic.core.design import Predictors
 from lmmagic.errors import LmError, check_choice
-from lmmagic.formula.columns import as_numbers
-from lmmagic.formula.frame import as_predictors, total_offset
+from lmmagic.formula.columns import Column, as_numbers
+from lmmagic.formula.frame import Frame, Variable, as_predictors, total_offset
 from lmmagic.formula.newdata import NewData, evaluate_again
 from lmmagic.formula.scope import as_table
 from lmmagic.formula.vectors import is_clean, is_missing, take
@@ -32,54 +33,81 @@ def predict(
     if interval is not None:
         check_choice("interval", interval, ("confidence", "prediction"))
     frame = regression.frame
-    if newdata is None:
-        index, complete, predictors, offset = frame.index, None, frame.predictors, frame.offset
-        weights = frame.weights if weights is None else weights
-    else:
-        table = as_table(newdata, "newdata")
-        index = table.index
-        complete, predictors, offset = _new_rows(regression, table)
-    fit = regression.fit
-    if interval is None and fit.rank == len(fit.coef):
-        cells = find_cells(predictors.factors, predictors.n_rows)  # type: ignore[arg-type]
-        columns = [regression.design.times(predictors, cells, fit.coef)]
-    else:
-        columns = _by_blocks(regression, predictors)
-    columns[0] += 0 if offset is None else offset
-    notes = _inestimable(int(np.isnan(columns[0]).sum()))
-    columns = [_with_gaps(values, complete) for values in columns]
+    new = None if newdata is None else NewData(_as_rows(newdata), frame.scope)
+    rows = _Rows(frame.predictors, frame.offset) if new is None else _new_rows(frame, new)
+    index = frame.index if new is None else new.index
 
-    result = pd.Series(columns[0], index, name="fit", copy=False)
-    if interval is not None:
-        estimate, std_error = columns
-        if interval == "prediction":
-            with np.errstate(divide="ignore"):
-                noise = regression.error_variance / _new_weights(
-                    regression, weights, newdata, len(index)
-                )
-            std_error = np.sqrt(std_error**2 + noise)
-        low, high = Estimates(estimate, std_error, fit.df_residual).interval(level)
-        result = pd.DataFrame({"fit": estimate, "lwr": low, "upr": high}, index, copy=False)
+    with np.errstate(all="ignore"):
+        if interval is None and regression.fit.rank == len(regression.fit.coef):
+            columns = [_by_cells(regression, rows.predictors)]
+        else:
+            columns = _by_blocks(regression, rows.predictors)
+        if rows.offset is not None:
+            columns[0] += rows.offset
+        notes = [*rows.notes, *_inestimable(int(np.isnan(columns[0]).sum()))]
+        columns = [_with_gaps(values, rows.complete) for values in columns]
+        if interval is None:
+            result = pd.Series(columns[0], index, name="fit", copy=False)
+        else:
+            estimate, std_error = columns
+            if interval == "prediction":
+                noise = regression.error_variance / _new_weights(frame, weights, new)
+                std_error = np.sqrt(std_error**2 + noise)
+            low, high = Estimates(estimate, std_error, regression.fit.df_residual).interval(level)
+            result = pd.DataFrame({"fit": estimate, "lwr": low, "upr": high}, index, copy=False)
     for note in notes:
         result.attrs["notes"] = notes
         warnings.warn(note, LmNote, stacklevel=4)
     return result
 
 
-def _new_rows(
-    regression: Regression, table: pd.DataFrame
-) -> tuple[Mask | None, Predictors, Floats | None]:
-    frame = regression.frame
-    new = NewData(table, frame.scope)
+class _Rows(NamedTuple):
+    predictors: Predictors  # of the complete rows
+    offset: Floats | None
+    complete: Mask | None = None
+    notes: Sequence[str] = ()
+
+
+def _as_rows(newdata: Any) -> pd.DataFrame:
+    if isinstance(newdata, pd.Series) and all(isinstance(key, str) for key in newdata.index):
+        return pd.DataFrame([newdata])  # one row, as d.iloc[0] gives it
+    return as_table(newdata, "newdata")
+
+
+def _new_rows(frame: Frame, new: NewData) -> _Rows:
     variables = frame.variables | frame.offsets
     vectors = {label: evaluate_again(frame, variable, new) for label, variable in variables.items()}
-    complete = None
-    if gaps := [is_missing(vector) for vector in vectors.values() if not is_clean(vector)]:
-        complete = ~np.any(gaps, axis=0)
+    gaps = {label: is_missing(vector) for label, vector in vectors.items() if not is_clean(vector)}
+    notes = [note for label in gaps for note in _without_value(variables[label], gaps[label], new)]
+    complete = ~np.any(list(gaps.values()), axis=0) if gaps else None
+    if complete is not None:
         vectors = {label: take(vector, complete) for label, vector in vectors.items()}
-    n = len(table) if complete is None else int(complete.sum())
+    n = new.n_rows if complete is None else int(complete.sum())
     offset = total_offset([vectors.pop(label) for label in frame.offsets])
-    return complete, as_predictors(vectors, n), offset
+    return _Rows(as_predictors(vectors, n), offset, complete, notes)
+
+
+def _without_value(variable: Variable, gaps: Mask, new: NewData) -> list[str]:
+    """A note on rows that have all their inputs, but fall outside a cut(…) or a levels=."""
+    for label in variable.inputs:
+        gaps = gaps & ~is_missing(new.columns[label].vector)
+    if not gaps.any():
+        return []
+    return [
+        f"{variable.label} has no value in {count(int(gaps.sum()), 'new row')}, so the prediction "
+        "there is NaN: the row lies outside the ranges or levels that were fitted."
+    ]
+
+
+def _by_cells(regression: Regression, predictors: Predictors) -> Floats:
+    design = regression.design
+    estimate = np.empty(predictors.n_rows)
+    # Each row may be a cell of its own, with a multiplier for each product.
+    step = limits.ARRAY_ENTRIES // 10 // len(design.products)
+    for rows in row_blocks(predictors.n_rows, 1, at_least=step):
+        block = predictors.take(rows)
+        estimate[rows] = design.times(block, block.cells(), regression.fit.coef)
+    return estimate
 
 
 def _by_blocks(regression: Regression, predictors: Predictors) -> list[Floats]:
@@ -98,25 +126,31 @@ def _with_gaps(values: Floats, complete: Mask | None) -> Floats:
     return full
 
 
-def _new_weights(regression: Regression, weights: Any, newdata: Any, n: int) -> Floats | float:
+def _new_weights(frame: Frame, weights: Any, new: NewData | None) -> Floats | float:
     """A prediction interval depends on the new observation's weight."""
     if weights is None:
-        if regression.frame.weights is None:
+        if frame.weights is None:
             return 1.0
+        if new is None:
+            return frame.weights
         raise LmError(
             "This model has weights, so a prediction interval needs the weights of the new rows.",
             "Add weights=, with a number, a value for each row, or the name of a column. "
             "R assumes weights=1.",
         )
-    if isinstance(weights, str) and newdata is not None:
-        new = NewData(as_table(newdata), regression.frame.scope)
-        raw = new.raw_column(weights)
+    n = frame.n_rows if new is None else new.n_rows
+    if isinstance(weights, str):
+        scope = new or frame.scope
+        raw = scope.raw_column(weights)
         if raw is None:
-            raise new.unknown(weights)
-        weights = raw
+            raise scope.unknown(weights)
+        weights = Column(weights, raw if new or frame.rows is None else raw[frame.rows])
     values = as_numbers(weights)
     if len(values) not in (1, n) or (values < 0).any():
-        raise LmError("weights must be one positive number, or one for each row.")
+        raise LmError(
+            "weights must be one positive number, or one for each row.",
+            f"There {'is' if n == 1 else 'are'} {count(n, 'row')} to predict.",
+        )
     return values
 
 

@@ -17,9 +17,9 @@ Rows = slice | Ints
 _BLOCK_ENTRIES = 100_000  # a block of this many doubles stays in the processor's cache
 
 
-def row_blocks(n_rows: int, width: int, start: int = 0) -> Iterator[slice]:
+def row_blocks(n_rows: int, width: int, start: int = 0, at_least: int = 1024) -> Iterator[slice]:
     """Consecutive slices of rows, so that work on `width` columns needs little memory."""
-    step = max(_BLOCK_ENTRIES // max(width, 1), 1024)
+    step = max(_BLOCK_ENTRIES // max(width, 1), at_least)
     for first in range(start, start + n_rows, step):
         yield slice(first, min(first + step, start + n_rows))
 

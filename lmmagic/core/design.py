@@ -6,11 +6,12 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from lmmagic.core.arrays import Floats, Ints, Mask, Rows, row_blocks
-from lmmagic.core.cells import Cells
+from lmmagic.core.cells import Cells, find_cells
 
 # A product of covariates, each given as (variable, column of it). The empty product is 1.
 Product = tuple[tuple[str, int], ...]
@@ -30,6 +31,10 @@ class Predictors:
             {name: levels[rows] for name, levels in self.factors.items()},
             {name: [x[rows] for x in columns] for name, columns in self.covariates.items()},
         )
+
+    def cells(self) -> Cells:
+        """The cells of rows whose factors are all level codes."""
+        return find_cells(cast(Mapping[str, Ints], self.factors), self.n_rows)
 
     def product(self, product: Product, rows: Rows = slice(None)) -> Floats:
         """The values of a product of one or more covariates."""

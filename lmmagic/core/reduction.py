@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,36 +42,59 @@ class Reduction:
         )
 
 
+class Grouping(NamedTuple):
+    """Rows in cells, and cells in groups with the same slopes. It sets the reduction's size."""
+
+    cells: Cells
+    groups: Cells  # of the cells
+    sizes: Ints  # each group's number of rows
+    width: int  # the products other than the constant, and the response
+
+    @property
+    def n_reduced(self) -> int:
+        return len(self.cells) + int(np.minimum(self.sizes, self.width).sum())
+
+
+def group_rows(design: Design, predictors: Predictors) -> Grouping:
+    cells = predictors.cells()
+    slopes = {name: cells.codes[name] for name in sorted(_slope_factors(design))}
+    groups = find_cells(slopes, len(cells))
+    sizes = np.bincount(groups.of_row, cells.counts).astype(np.intp)
+    return Grouping(cells, groups, sizes, len(design.products))
+
+
 def reduce_rows(
-    design: Design, predictors: Predictors, y: Floats, weights: Floats | None
+    design: Design,
+    predictors: Predictors,
+    y: Floats,
+    weights: Floats | None,
+    grouping: Grouping | None = None,
 ) -> Reduction:
-    n = predictors.n_rows
-    factors: dict[str, Ints] = dict(predictors.factors)  # type: ignore[arg-type]
-    cells = find_cells(factors, n)
+    grouping = grouping or group_rows(design, predictors)
+    cells, groups = grouping.cells, grouping.groups
     columns = _Columns(design.products[1:], predictors, y, weights)
     cell_weights, means = _cell_means(columns, cells)
 
-    slope_factors = _slope_factors(design)
-    groups = find_cells({name: cells.codes[name] for name in sorted(slope_factors)}, len(cells))
-    triangles = list(_within_cells(columns, cells, groups, means))
-    group_of_row = np.repeat(np.arange(len(groups)), [len(triangle) for triangle in triangles])
-
-    values = np.zeros((len(columns) + 1, len(cells) + len(group_of_row)))
-    between, within = values[:, : len(cells)], values[:, len(cells) :]
+    values = np.zeros((len(columns) + 1, grouping.n_reduced))
+    between, within = values[:, : len(cells)], values[1:, len(cells) :]
+    group_of_row = np.empty(within.shape[1], np.intp)
+    start = 0
+    for group, block in _within_cells(columns, grouping, means):
+        rows = slice(start, start + len(block))
+        group_of_row[rows], within[:, rows], start = group, block.T, rows.stop
     between[0] = np.sqrt(cell_weights)
     means[:-1] += columns.shifts[:-1, None]  # only the response stays shifted
     np.multiply(means, between[0], out=between[1:])
-    within[1:] = np.concatenate(triangles).T
     # Deviations have no constant, so the levels of the other factors don't matter to them.
     anywhere = np.zeros(len(groups), np.int8)
     codes = {
         name: np.concatenate([levels, groups.codes.get(name, anywhere)[group_of_row]])
         for name, levels in cells.codes.items()
     }
-    nobs = n if weights is None else int(np.count_nonzero(weights))
+    nobs = len(y) if weights is None else int(np.count_nonzero(weights))
     places = {product: place for place, product in enumerate(design.products)}
     shift = float(columns.shifts[-1])
-    return Reduction(places, values, codes, slope_factors, cells, shift, nobs)
+    return Reduction(places, values, codes, frozenset(groups.codes), cells, shift, nobs)
 
 
 def _slope_factors(design: Design) -> frozenset[str]:
@@ -86,7 +110,7 @@ class _Columns:
         self.products, self.predictors, self.y, self.weights = products, predictors, y, w
         # A middle one of five spread rows: cheap, and safe from an outlier.
         weighty = np.linspace(0, len(y) - 1, 5).astype(int) if w is None else np.argmax(w)[None]
-        samples = np.sort([raw for raw in self.raw(weighty)], axis=1)
+        samples = np.sort(list(self.raw(weighty)), axis=1)
         self.shifts: Floats = samples[:, len(weighty) // 2]
 
     def __len__(self) -> int:
@@ -108,9 +132,8 @@ class _Columns:
 def _cell_means(columns: _Columns, cells: Cells) -> tuple[Floats, Floats]:
     weights = columns.weights
     sums = np.zeros((len(columns), len(cells)))
-    # With many cells, blocks smaller than the table of sums would cost more than they save.
-    width = len(columns) if len(cells) < 2_000 else 0
-    for rows in row_blocks(len(columns.y), width):
+    # Blocks smaller than the table of sums would cost more than they save.
+    for rows in row_blocks(len(columns.y), len(columns), at_least=max(len(cells), 1024)):
         block = columns.block(rows)
         if weights is not None:
             block *= weights[rows]
@@ -121,30 +144,33 @@ def _cell_means(columns: _Columns, cells: Cells) -> tuple[Floats, Floats]:
         for total, column in zip(sums, block, strict=True):
             total += np.bincount(cell, column, len(cells))
     totals = cells.counts if weights is None else np.bincount(cells.of_row, weights, len(cells))
-    return totals.astype(float), sums / np.where(totals > 0, totals, 1)
+    return totals.astype(float), np.divide(sums, np.where(totals > 0, totals, 1), out=sums)
 
 
 def _within_cells(
-    columns: _Columns, cells: Cells, groups: Cells, means: Floats
-) -> Iterator[Floats]:
-    """For each group of cells with the same slopes, the triangular factor of its deviations."""
-    order = None
-    if len(groups) > 1:
-        order = np.argsort(groups.of_row.take(cells.of_row), kind="stable")
+    columns: _Columns, grouping: Grouping, means: Floats
+) -> Iterator[tuple[Ints | int, Floats]]:
+    """The deviations from the cells' means, as blocks of few rows, each with its rows' group."""
+    cells, groups, sizes, width = grouping
 
-    def deviations(start: int, size: int) -> Iterator[Floats]:
-        for part in row_blocks(size, len(columns), start):
-            rows = part if order is None else order[part]
-            block = columns.block(rows)
-            block -= means if len(cells) == 1 else means.take(cells.of_row[rows], axis=1)
-            if columns.weights is not None:
-                block *= np.sqrt(columns.weights[rows])
-            yield block.T
+    def deviations(rows: Rows) -> Floats:
+        block = columns.block(rows)
+        block -= means if len(cells) == 1 else means.take(cells.of_row[rows], axis=1)
+        if columns.weights is not None:
+            block *= np.sqrt(columns.weights[rows])
+        return block.T
 
-    start = 0
-    for size in np.bincount(groups.of_row, cells.counts).astype(int).tolist():
-        if size <= len(columns):  # already as few rows as a triangle has
-            yield np.concatenate(list(deviations(start, size)))
-        else:
-            yield triangular_factor(deviations(start, size), len(columns))
-        start += size
+    small = sizes <= width  # already as few rows as a triangle has
+    if len(groups) == 1 and not small[0]:
+        yield 0, triangular_factor(map(deviations, row_blocks(len(columns.y), width)), width)
+        return
+    group_of_row = groups.of_row.take(cells.of_row)
+    if small.any():
+        as_they_are = np.flatnonzero(small.take(group_of_row))
+        for part in row_blocks(len(as_they_are), width):
+            yield group_of_row[as_they_are[part]], deviations(as_they_are[part])
+    order = np.argsort(group_of_row, kind="stable")
+    starts = np.cumsum(sizes) - sizes
+    for group in np.flatnonzero(~small).tolist():
+        parts = row_blocks(int(sizes[group]), width, int(starts[group]))
+        yield group, triangular_factor((deviations(order[part]) for part in parts), width)

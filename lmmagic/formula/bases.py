@@ -36,11 +36,26 @@ def scale(learn: Learn, /, x: Any, center: Any = True, scale: Any = True) -> Flo
         if scale is True:
             spread = np.sqrt(((known - middle) ** 2).sum() / max(len(known) - 1, 1))
         if spread == 0 or (scale is True and center is True and known.min() == known.max()):
-            raise LmError("This is constant, so it can't be scaled.", "Leave it out.")
+            raise _constant()
         return middle, spread
 
     middle, spread = learn(constants)
     return (values - middle) / spread
+
+
+def standardize(
+    learn: Learn, /, x: Any, center: bool = True, rescale: bool = True, ddof: int = 0
+) -> Floats:
+    """patsy's z-score, which divides by n where R's scale divides by n − 1."""
+    values = as_numbers(x)
+    middle, spread = learn(lambda: (present(values).mean(), present(values).std(ddof=ddof)))
+    if rescale and not spread > 0:
+        raise _constant()
+    return (values - middle * center) / (spread if rescale else 1)
+
+
+def _constant() -> LmError:
+    return LmError("This is constant, so it can't be scaled.", "Leave it out.")
 
 
 def poly(learn: Learn, /, x: Any, *more: Any, degree: Any = 1, raw: bool = False) -> Matrix:
@@ -48,6 +63,8 @@ def poly(learn: Learn, /, x: Any, *more: Any, degree: Any = 1, raw: bool = False
         degree, more = more[0], ()
     degree = check_whole("The degree", degree, 1, _MOST_DEGREES)
     variables = [as_numbers(variable) for variable in (x, *more)]
+    if len({len(values) for values in variables}) > 1:
+        raise LmError("poly() takes columns and a degree.", "Write poly(x, z, degree = 2).")
     _check_size(len(variables[0]), math.comb(degree + len(variables), degree))
     if raw:
         bases = [np.vander(values, degree + 1, increasing=True) for values in variables]

@@ -5,9 +5,7 @@ from __future__ import annotations
 import datetime
 import decimal
 import numbers
-import re
 import unicodedata
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -15,21 +13,11 @@ import pandas as pd
 
 from lmmagic.contrasts.named import level_label
 from lmmagic.core.arrays import Floats, Ints
+from lmmagic.core.cells import code_type
 from lmmagic.errors import LmError
+from lmmagic.formula.misread import not_numbers, spellings
 from lmmagic.formula.vectors import Factor, Matrix, Vector, logical
-from lmmagic.syntax import deparse
-from lmmagic.words import listing, quoted
-
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-# A number as people write it: 3,5 or 1 200 or $12 or (4.5) or 12 kg or <0.1.
-_MEASUREMENT = re.compile(
-    r"['(<>~≤≥]?\s*[-+−–]?[$€£¥]?\s*[-+−–]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?"
-    r"([^\W\d]|[%°$€£*/)\s]){0,12}[-.]?"
-)
-_DECIMAL = re.compile(r"[-+−]?\d*[.,]\d+")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}")
-_FEW_LEVELS = 12
-_SAMPLE = 2_000  # distinct values that are enough to judge a column by
+from lmmagic.words import quoted
 
 
 class Column:
@@ -54,9 +42,10 @@ class Column:
     def _read(self, raw: pd.Series) -> Vector:
         dtype = raw.dtype
         if isinstance(dtype, pd.CategoricalDtype):
-            labels = [level_label(level) for level in dtype.categories.tolist()]
-            kind: Any = "ordered" if dtype.ordered else "factor"
-            return _merged(Factor(raw.array.codes, tuple(labels), kind), labels)
+            return _categorical(raw.array.codes.copy(), dtype.categories.tolist(), dtype.ordered)
+        if getattr(getattr(dtype, "pyarrow_dtype", None), "value_type", None) is not None:
+            # Arrow's counterpart of a Categorical, or a list, which _objects refuses.
+            return self._read(raw.array.__arrow_array__().to_pandas())
         if dtype.kind in "fiu":
             plain = isinstance(dtype, np.dtype)
             return np.asarray(raw, float) if plain else raw.to_numpy(float, na_value=np.nan)
@@ -103,13 +92,18 @@ class Column:
         tidy = [tidy_text(value) for value in typed]
         factor = _merged(Factor(codes, tuple(typed), "text"), tidy)
         if len(factor.levels) < len(tidy):
-            spellings = _groups(typed, tidy)
-            if merged := [group for key, group in spellings.items() if key and len(group) > 1]:
+            groups = spellings(typed, tidy)
+            if merged := [group for key, group in groups.items() if key and len(group) > 1]:
                 self.notes = [
                     f"In {self.name}, {quoted(merged[0])} differ only in spacing or encoding, so "
                     "they are one level" + ("; so are others." if len(merged) > 1 else ".")
                 ]
         return factor
+
+
+def _categorical(codes: Ints, categories: list[Any], ordered: bool) -> Factor:
+    labels = [level_label(level) for level in categories]
+    return _merged(Factor(codes, tuple(labels), "ordered" if ordered else "factor"), labels)
 
 
 def _factorize(raw: pd.Series) -> tuple[Ints, list[Any]]:
@@ -129,14 +123,10 @@ def _merged(factor: Factor, labels: list[str]) -> Factor:
     """Give the levels these labels. Equal labels become one level, and blank ones missing."""
     position: dict[str, int] = {}
     codes = [position.setdefault(label, len(position)) if label.strip() else -1 for label in labels]
+    if len(position) == len(labels):  # nothing merges, so the rows keep their codes
+        small = factor.codes.astype(code_type(len(labels)), copy=False)
+        return factor._replace(codes=small, levels=tuple(labels))
     return factor.recode(list(position), codes)
-
-
-def _groups(values: list[str] | tuple[str, ...], keys: list[str]) -> dict[str, list[str]]:
-    groups = defaultdict(list)
-    for value, key in zip(values, keys, strict=True):
-        groups[key].append(value)
-    return groups
 
 
 def days_since_1970(dates: pd.Series) -> Floats:
@@ -158,7 +148,9 @@ def as_vector(value: Any) -> Vector:
         return np.ma.filled(value, np.nan)
     if isinstance(value, pd.DataFrame) or getattr(value, "ndim", 1) == 2:
         frame = pd.DataFrame(value)
-        if any(dtype.kind not in "fiub" for dtype in frame.dtypes):
+        if frame.shape[1] == 1:
+            return Column("This", frame.iloc[:, 0]).vector
+        if frame.empty or any(dtype.kind not in "fiub" for dtype in frame.dtypes):
             raise LmError("A table can't stand for one variable.", "Name its columns one by one.")
         unnamed = isinstance(frame.columns, pd.RangeIndex)
         names = tuple(str(name + 1 if unnamed else name) for name in frame.columns)
@@ -190,66 +182,3 @@ def as_numbers(value: Any) -> Floats:
     if vector.kind == "logical":
         return vector.lookup([0, 1])
     raise not_numbers(value.name if isinstance(value, Column) else "This", vector)
-
-
-def not_numbers(name: str, factor: Factor, role: str = "numbers are needed") -> LmError:
-    levels = factor.levels[:_SAMPLE]
-    words = [level for level in levels if not _NUMBER.fullmatch(level)]
-    if 2 * sum(bool(_MEASUREMENT.fullmatch(level)) for level in levels) > len(levels):
-        cause = f"because of {quoted(words, 4)}" if words else f"such as {quoted(levels, 4)}"
-        return LmError(f"{name} is text, {cause}, but {role}.", _conversion(name, words))
-    example = deparse.string(levels[0] if levels else "yes")
-    return LmError(
-        f"{name} is {'text' if factor.kind == 'text' else 'a factor'}, with values such as "
-        f"{quoted(levels[:3])}, but {role}.",
-        f"Use a numeric column, or make a 0/1 variable with I({name} == {example}).",
-    )
-
-
-def _conversion(name: str, words: list[str]) -> str:
-    column = f"data[{name.strip('`')!r}]"
-    if any(re.search(r"\d,\d", word) for word in words):
-        first = 'Read the file with pd.read_csv(…, decimal=",") or thousands=",", or correct'
-    elif any(_MEASUREMENT.fullmatch(word) for word in words):
-        first = "Take the units and signs out of"
-    elif words:
-        first = "Mark them as missing with pd.read_csv(…, na_values=[…]), or correct or drop"
-    else:
-        return f"Convert it with {column} = pd.to_numeric({column})."
-    return f"{first} those values; then convert with pd.to_numeric({column})."
-
-
-def check_text(name: str, factor: Factor) -> list[str]:
-    """Refuse text that is about to become a factor by mistake. Returns notes on lesser doubts."""
-    levels = factor.levels[:_SAMPLE]
-    measured = [level for level in levels if _MEASUREMENT.fullmatch(level)]
-    dates = [level for level in levels if _DATE.fullmatch(level)]
-    if len(dates) == len(levels) > _FEW_LEVELS:
-        return [
-            f"{name} holds dates as text, so each date is a level. For a trend over time, convert "
-            "it with pd.to_datetime."
-        ]
-    if len(levels) > _FEW_LEVELS and len(measured) >= 0.8 * len(levels):
-        error = not_numbers(name, factor, "most of its values look like numbers")
-        raise LmError(error.problem, f"{error.fix} If they are labels, write factor({name}).")
-    check_case(name, factor.levels)
-    words = [level for level in levels if not _NUMBER.fullmatch(level)]
-    if (words and len(words) < len(levels)) or sum(map(bool, map(_DECIMAL.fullmatch, words))) > 1:
-        return [
-            f"{name} is text because of {quoted(words, 4)}, so it is a factor with "
-            f"{len(factor.levels)} levels. If it is a measurement, convert it with pd.to_numeric; "
-            f"if not, write factor({name})."
-        ]
-    return []
-
-
-def check_case(name: str, levels: list[str] | tuple[str, ...]) -> None:
-    keys = [" ".join(level.casefold().split()) for level in levels]
-    if len(set(keys)) == len(keys):
-        return
-    alike = [quoted(group) for group in _groups(levels, keys).values() if len(group) > 1]
-    raise LmError(
-        f"{name} has levels that look alike: {listing(alike, word='and also')}.",
-        f"If they are the same, merge them, as with data[{name.strip('`')!r}].str.lower(). "
-        f"If the difference matters, write factor({name}).",
-    )

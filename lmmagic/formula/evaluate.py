@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import warnings
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
@@ -12,20 +11,22 @@ import numpy as np
 import pandas as pd
 import patsy.builtins
 
+from lmmagic import limits
 from lmmagic.contrasts.named import TITLES, Scheme, scheme_named
 from lmmagic.core.arrays import Ints, Mask
-from lmmagic.errors import LmError, check_call, nearest
-from lmmagic.formula import functions, operators
+from lmmagic.errors import LmError, check_call, nearest, pointing_at
+from lmmagic.formula import functions, operators, python
 from lmmagic.formula.bases import present
 from lmmagic.formula.columns import Column, as_numbers, as_vector
-from lmmagic.formula.scope import MISSING, Scope
-from lmmagic.formula.vectors import Factor, Matrix, to_pandas
+from lmmagic.formula.scope import MISSING, Scope, snapshot
+from lmmagic.formula.vectors import Factor, Matrix, is_clean, is_missing, length
 from lmmagic.syntax import deparse
 from lmmagic.syntax.parser import Node
 
 Memory = dict[tuple[int, int], Any]  # by the place of the call that learnt it
 
-_PATSY_TRANSFORMS = ("standardize", "cr", "cc", "te")
+_PATSY_TRANSFORMS = ("cr", "cc", "te")
+_LIST_ITEM = limits.ARRAY_ENTRIES // (5 * limits.LIST_LENGTH)  # lists are slow as well as large
 _NO_LINEAR_MODEL = {"s", "lo", "Surv"}
 
 
@@ -76,10 +77,10 @@ class Evaluation:
     def _name(self, node: Node, name: str | None = None) -> Any:
         name = node.value if name is None else name
         found = self.scope.find(name)
+        if name in functions.CODINGS and (found is MISSING or python.is_patsys(found)):
+            return functions.PLAIN[name]()
         if found is not MISSING:
             return self._input(found)
-        if name in functions.CODINGS:
-            return functions.PLAIN[name]()
         head, _, tail = name.rpartition(".")
         while head and self.scope.find(head) is MISSING:
             head, _, more = head.rpartition(".")
@@ -111,21 +112,21 @@ class Evaluation:
                 owner = self._input(self.scope.member(label, owner, name))
                 continue
             self.calls_python = True
-            python = _for_python(owner)
-            if isinstance(owner, Column) and not hasattr(python, name):
+            plain = python.for_python(owner)
+            if isinstance(owner, Column) and not hasattr(plain, name):
                 raise self.scope.unknown(label)
-            owner = getattr(python, name)
-        return owner
+            owner = getattr(plain, name)
+        return snapshot(owner)
 
     def _index(self, node: Node) -> Any:
         owner = self.value(node.args[0])
         keys = [self.value(key) for key in node.args[1:]]
         key = keys[0] if len(keys) == 1 else None
         key = key[0] if isinstance(key, list) and len(key) == 1 else key  # d[["x"]]
-        if isinstance(key, str) and isinstance(owner, pd.DataFrame):
+        if isinstance(key, str) and (isinstance(owner, dict) or hasattr(owner, "columns")):
             return self._input(self.scope.member(deparse.deparse(node), owner, key))
         if isinstance(key, str) and not isinstance(owner, Column):
-            return owner[key]
+            return snapshot(owner[key])
         raise LmError(
             "Only a name in quotes can stand in [ ] here, since R counts from 1 and Python from 0.",
             'Write d["x"] for a column, and subset= to choose rows.',
@@ -142,10 +143,8 @@ class Evaluation:
         return operators.arithmetic(np.negative if node.value == "-" else np.positive, operand)
 
     def _condition(self, node: Node) -> Factor:
-        try:
+        with pointing_at(node):
             return operators.as_condition(self.value(node))
-        except LmError as error:
-            raise error.locate(node) from error.__cause__
 
     def _chain(self, node: Node) -> Any:
         first = node.value[0]
@@ -154,15 +153,15 @@ class Evaluation:
             return reduce(join, map(self._condition, node.args))
         if first == "~":
             raise LmError("A formula has only one ~.", "Join predictors with +.")
-        left, *rest = map(self.value, node.args)
-        tests = []
-        for symbol, right in zip(node.value, rest, strict=True):
+        left, tests = self.value(node.args[0]), []
+        for symbol, right in zip(node.value, map(self.value, node.args[1:]), strict=True):
             result = self._binary(symbol, left, right)
             if symbol in operators.COMPARISONS or symbol in ("in", "not in"):
-                tests.append(result)  # 2 < x < 7 holds where both hold, as in Python
+                # 2 < x < 7 holds where both hold, as in Python.
+                tests = [reduce(operators.both, [*tests, result])]
                 result = right
             left = result
-        return reduce(operators.both, tests) if tests else left
+        return tests[0] if tests else left
 
     def _binary(self, symbol: str, left: Any, right: Any) -> Any:
         if symbol in operators.ARITHMETIC:
@@ -181,23 +180,37 @@ class Evaluation:
 
     def _mark_undefined(self, result: Any, operands: list[Any]) -> Any:
         """Record rows that arithmetic left without a value, so they don't pass as missing."""
-        if not isinstance(result, (np.ndarray, pd.Series)) or result.dtype != float:
+        if not isinstance(result, (np.ndarray, Matrix)) or is_clean(result):
             return result
-        fresh = np.isnan(np.asarray(result))
-        if fresh.ndim == 1 and fresh.any() and len(fresh) == len(self.scope.index):  # type: ignore[arg-type]
-            for operand in operands:
-                fresh &= ~np.isnan(as_numbers(operand))
-            self.undefined = fresh if self.undefined is None else self.undefined | fresh
+        n = self.scope.n_rows
+        if length(result) != n:
+            return result
+        values = result.values if isinstance(result, Matrix) else result
+        fresh = ~np.isfinite(values.reshape(n, -1)).all(axis=1)
+        for vector in (as_vector(operand) for operand in operands if operand is not None):
+            if length(vector) in (1, n):
+                fresh &= ~is_missing(vector)
+        self.undefined = fresh if self.undefined is None else self.undefined | fresh
         return result
 
     def _arguments(self, nodes: tuple[Node, ...]) -> tuple[list[Any], dict[str, Any]]:
-        values = [self.value(node) for node in nodes if node.kind != "keyword"]
+        values: list[Any] = []
         named: dict[str, Any] = {}
+        held = 0
         for node in nodes:
-            if node.kind == "keyword":
-                if node.value in named:
-                    raise LmError(f"{node.value} is given twice.", "Remove one.", node)
-                named[node.value] = self.value(node.args[0])
+            if node.kind != "keyword":
+                values.append(value := self.value(node))
+            elif node.value in named:
+                raise LmError(f"{node.value} is given twice.", "Remove one.", node)
+            else:
+                value = named[node.value] = self.value(node.args[0])
+            held += _entries(value)
+            if held > limits.ARRAY_ENTRIES:
+                raise LmError(
+                    "These arguments hold too many values; the limit is the memory of "
+                    f"{limits.ARRAY_ENTRIES:,} numbers.",
+                    "Give fewer, or shorter ones.",
+                )
         return values, named
 
     def _learn(self, node: Node, compute: Callable[[], Any]) -> Any:
@@ -228,9 +241,11 @@ class Evaluation:
         own = self.scope.own_function(name)
         if own is not None:
             return self._call_python(node, own)
-        if name == "Q" and len(arguments) == 1 and isinstance(arguments[0].value, str):
+        if name == "Q":
+            if len(arguments) != 1 or not isinstance(arguments[0].value, str):
+                raise LmError("Q() takes a column's name.", 'Write Q("reaction time").')
             return self._name(node, arguments[0].value)
-        if name == "center" and len(arguments) == 1:
+        if name == "center":
             return self._center(node)
         if name == "hypr":
             return self._hypr(arguments)
@@ -266,10 +281,10 @@ class Evaluation:
             return getattr(patsy.builtins, name)
         if "." in name and self.scope.find(name.partition(".")[0]) is not MISSING:
             return self._name(callee)
-        if name in ("len", "pow", "dict"):
+        if name in ("len", "dict"):
             return getattr(builtins, name)
         if name in _NO_LINEAR_MODEL:
-            fix = "For a smooth curve use ns(x, df = 4). statsmodels fits additive and survival models."
+            fix = "For a curve use ns(x, df = 4). statsmodels fits additive and survival models."
             raise LmError(f"Models with {name}(…) are not supported.", fix, callee)
         match = nearest(name, [*functions.LEARNING, *functions.PLAIN, "center", "hypr"])
         match = "log" if name == "ln" else match
@@ -277,6 +292,8 @@ class Evaluation:
         raise LmError(f"There is no function called {name}.", fix, callee)
 
     def _center(self, node: Node) -> Any:
+        if len(node.args) != 2 or node.args[1].kind == "keyword":
+            raise LmError("center() takes one variable.", "For another centre write I(x - 5).")
         values = as_numbers(self.value(node.args[1]))
         self.needs_fitted_rows = True
         rows = slice(None) if self.fitted_rows is None else self.fitted_rows
@@ -296,37 +313,16 @@ class Evaluation:
 
     def _call_python(self, node: Node, function: Callable[..., Any]) -> Any:
         values, named = self._arguments(node.args[1:])
-        is_ufunc = isinstance(function, np.ufunc)
-        if (
-            is_ufunc
-            and not named
-            and function.nin == len(values)
-            and {"d->d", "dd->d"} & {*function.types}
-        ):
+        if not named and python.is_arithmetic(function, len(values)):
             return self._mark_undefined(operators.arithmetic(function, *values), values)
         self.calls_python = True
-        args = [_for_python(value) for value in values]
-        kwargs = {key: _for_python(value) for key, value in named.items()}
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            if hasattr(function, "__patsy_stateful_transform__"):
-                function = self._learn(node, partial(_memorize, function, args, kwargs)).transform
-            return function(*args, **kwargs)
+        return python.call(partial(self._learn, node), function, values, named)
 
 
-def _memorize(function: Any, args: list[Any], kwargs: dict[str, Any]) -> Any:
-    transform = function.__patsy_stateful_transform__()
-    transform.memorize_chunk(*args, **kwargs)
-    transform.memorize_finish()
-    return transform
-
-
-def _for_python(value: Any) -> Any:
-    """Python's functions get pandas objects of their own, in types too wide to overflow."""
+def _entries(value: Any) -> int:
+    """The memory that a value takes, counted in numbers."""
+    if isinstance(value, list):
+        return _LIST_ITEM * len(value)
     if isinstance(value, Column):
-        raw = value.raw.reset_index(drop=True)
-        if raw.dtype.kind in "iu" and not raw.hasnans:
-            return raw.astype(np.int64)
-        return to_pandas(as_vector(value)) if raw.dtype.kind in "iuf" else raw
-    is_vector = isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype == float
-    return to_pandas(value) if is_vector or isinstance(value, (Factor, Matrix)) else value
+        return len(value.raw)
+    return getattr(value[0] if isinstance(value, (Factor, Matrix)) else value, "size", 0)

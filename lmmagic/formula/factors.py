@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,23 +13,25 @@ import pandas as pd
 from lmmagic import limits
 from lmmagic.contrasts.named import Scheme, level_label
 from lmmagic.core.arrays import Floats
-from lmmagic.errors import LmError, check_whole, suggest
+from lmmagic.errors import LmError, check_whole, nearest, suggest
+from lmmagic.formula.collation import sort_key
 from lmmagic.formula.columns import Column, as_numbers, as_vector, is_sequence, tidy_text
-from lmmagic.formula.vectors import Factor, length
+from lmmagic.formula.misread import check_text
+from lmmagic.formula.vectors import Factor, Vector, length
 from lmmagic.words import count, quoted
 
 # Calls its argument when a model is fitted, and gives that answer again when it predicts.
 Learn = Callable[[Callable[[], Any]], Any]
 
 
-def numbers_to_factor(x: Floats, label: Callable[[Any], str] = level_label) -> Factor:
+def numbers_to_factor(x: Floats | pd.Series, label: Callable[[Any], str] = level_label) -> Factor:
     codes, values = pd.factorize(x)
-    if len(values) > 20 * limits.COLUMNS:
+    if len(values) > limits.LEVELS:
         raise too_many_levels("This", len(values))
-    order = np.argsort(values)
     labels = [label(value) for value in values.tolist()]
-    levels = list(dict.fromkeys(labels[i] for i in order))
-    return Factor(codes, tuple(labels) + ("",)).recode(levels)
+    levels = list(dict.fromkeys(labels[i] for i in values.argsort()))
+    position = {level: code for code, level in enumerate(levels)}
+    return Factor(codes, ()).recode(levels, [position[label] for label in labels])
 
 
 def too_many_levels(name: str, n_levels: int) -> LmError:
@@ -39,15 +41,34 @@ def too_many_levels(name: str, n_levels: int) -> LmError:
     )
 
 
+def drop_levels(label: str, vector: Vector) -> Vector:
+    """Without the levels that no row has. Text is sorted here, when few levels are left."""
+    if not isinstance(vector, Factor):
+        return vector
+    used = vector.used_levels()
+    if len(used) > limits.COLUMNS:
+        raise too_many_levels(label, len(used))
+    return vector.recode(sorted(used, key=sort_key) if vector.kind == "text" else used)
+
+
 def to_factor(x: Any) -> Factor:
     vector = as_vector(x)
     if not isinstance(vector, Factor):
         if isinstance(x, Column) and x.is_date:
             return numbers_to_factor(as_numbers(x), _date_label)
+        if isinstance(x, Column) and x.raw.dtype.kind in "iu":
+            return numbers_to_factor(x.raw)  # a float would merge long ids
+        if isinstance(x, Column) and x.raw.dtype.kind == "f" and x.raw.dtype.itemsize == 4:
+            return numbers_to_factor(as_numbers(vector), _single_label)
         return numbers_to_factor(as_numbers(vector))
-    if len(vector.levels) > 20 * limits.COLUMNS:
+    if len(vector.levels) > limits.LEVELS:
         raise too_many_levels("This", len(vector.levels))
     return vector._replace(kind="factor") if vector.kind == "logical" else vector.sorted()
+
+
+def _single_label(value: float) -> str:
+    """0.1, not the 0.100000001490116 that single precision holds."""
+    return level_label(float(str(np.float32(value))))
 
 
 def _date_label(days: float) -> str:
@@ -68,39 +89,44 @@ def factor(
     result = to_factor(x)
     if levels is None:
         known = learn(result.used_levels)
+        if labels is not None:
+            check_seen(result, getattr(x, "name", "This"), known)
+        # A level that only new rows have is kept, for the prediction to refuse by name.
+        result = result.recode(list(dict.fromkeys([*known, *result.used_levels()])))
     else:
-        known = [
-            tidy_text(level) if level not in result.levels else level for level in labels_of(levels)
-        ]
-        if len(set(known)) < len(known):
-            raise LmError("levels= names a level twice.", "Name each level once.")
-        learn(lambda: _check_listed(known, result))
-        result = result.recode(known)
-    unseen = (
-        [level for level in result.used_levels() if level not in known]
-        if labels is not None
-        else []
-    )
-    if unseen:
-        raise LmError(f"{quoted(unseen)} was not in the fitted data.", f"It had {quoted(known)}.")
-    if labels is None:
-        result = result.extend(known).recode(list(dict.fromkeys([*known, *result.used_levels()])))
-    else:
-        result = _relabel(result.recode(known), labels_of(labels))
+        result = result.recode(learn(lambda: _listed(labels_of(levels), result)))
+    if labels is not None:
+        result = _relabel(result, labels_of(labels))
     is_ordered = result.kind == "ordered" if ordered is None else ordered
     return result._replace(kind="ordered" if is_ordered else "factor")
 
 
-def _check_listed(listed: list[str], actual: Factor) -> None:
-    """A listed level that never occurs, beside one that is not listed, is a typing mistake."""
-    used = actual.used_levels()
-    left_out = [level for level in used if level not in listed]
-    for level in listed if left_out else ():
-        if level not in used:
-            raise LmError(
-                f'levels= lists "{level}", which never occurs, and leaves out {quoted(left_out)}.',
-                suggest(level, left_out, "other values"),
-            )
+def check_seen(x: Factor, label: str, levels: Sequence[str]) -> None:
+    known = set(levels)
+    if unseen := [level for level in x.used_levels() if level not in known]:
+        match = nearest(unseen[0], levels)
+        raise LmError(
+            f"{label} has {quoted(unseen)}, which the model has not seen.",
+            f"Its known levels are {quoted(levels, 20)}."
+            + ("" if match is None else f' Did you mean "{match}"?'),
+        )
+
+
+def _listed(typed: list[str], actual: Factor) -> list[str]:
+    """The levels of levels=. One that never occurs, beside one not listed, is a typing mistake."""
+    exact = set(actual.levels)
+    listed = [level if level in exact else tidy_text(level) for level in typed]
+    if len(set(listed)) < len(listed):
+        raise LmError("levels= names a level twice.", "Name each level once.")
+    used, named = dict.fromkeys(actual.used_levels()), set(listed)
+    left_out = [level for level in used if level not in named]
+    absent = [level for level in listed if level not in used]
+    if left_out and absent:
+        raise LmError(
+            f'levels= lists "{absent[0]}", which never occurs, and leaves out {quoted(left_out)}.',
+            suggest(absent[0], left_out, "other values"),
+        )
+    return listed
 
 
 def _relabel(x: Factor, labels: list[str]) -> Factor:
@@ -110,8 +136,8 @@ def _relabel(x: Factor, labels: list[str]) -> Factor:
             f"{quoted(x.levels)}.",
             "Give one label for each level.",
         )
-    distinct = list(dict.fromkeys(labels))
-    return x.recode(distinct, [distinct.index(label) for label in labels])
+    position = {label: code for code, label in enumerate(dict.fromkeys(labels))}
+    return x.recode(list(position), [position[label] for label in labels])
 
 
 def ordered(learn: Learn, /, x: Any, levels: Any = None, labels: Any = None) -> Factor:
@@ -127,6 +153,7 @@ def relevel(learn: Learn, /, x: Any, ref: Any) -> Factor:
         )
 
     def first() -> str:
+        _check_if_text(x)
         base = (
             ref if isinstance(ref, (str, int)) and not isinstance(ref, bool) else level_label(ref)
         )
@@ -139,12 +166,19 @@ def relevel(learn: Learn, /, x: Any, ref: Any) -> Factor:
     return result.extend([learn(first)])
 
 
-def interaction(*factors: Any, sep: str = ".", drop: bool = False) -> Factor:
+def _check_if_text(x: Any) -> None:
+    """Only factor(…) insists that doubtful text is a set of labels."""
+    if isinstance(x, Column) and isinstance(x.vector, Factor) and x.vector.kind == "text":
+        check_text(x.name, x.vector)
+
+
+def interaction(learn: Learn, /, *factors: Any, sep: str = ".", drop: bool = False) -> Factor:
+    learn(lambda: [_check_if_text(x) for x in factors])
     parts = [to_factor(x) for x in factors]
     if len({length(part) for part in parts}) != 1:
         raise LmError("interaction() needs columns of one length.", "Write interaction(a, b).")
     size = math.prod(len(part.levels) for part in parts)
-    if size > 20 * limits.COLUMNS:
+    if size > limits.LEVELS:
         raise too_many_levels("This interaction", size)
     codes = np.zeros(length(parts[0]), np.intp)
     for part in reversed(parts):
@@ -176,9 +210,10 @@ def cut(
     codes[codes == len(edges) - 1] = -1
     if labels is False:
         return np.where(codes < 0, np.nan, codes + 1.0)
+    infinity = " Inf" if edges[0] == -np.inf else "Inf"  # R pads it to the width of -Inf
     for digits in range(check_whole("dig.lab", dig_lab, 1, 17), 18):
         ends = [
-            f"{edge + 0.0:.{digits}g}".replace("-inf", "-Inf").replace("inf", " Inf")
+            f"{edge + 0.0:.{digits}g}".replace("-inf", "-Inf").replace("inf", infinity)
             for edge in edges
         ]
         if len(set(ends)) == len(ends):
@@ -192,18 +227,34 @@ def cut(
 
 
 def _edges(values: Floats, breaks: Floats) -> Floats:
+    if len(breaks) > limits.COLUMNS:
+        raise too_many_levels("This", len(breaks) - 1)
     if len(breaks) != 1:
         edges = np.unique(breaks)
         if len(edges) < max(len(breaks), 2) or np.isnan(edges).any():
             raise LmError("The breaks of cut() must be distinct numbers.", "Remove the repeats.")
         return edges
     n = check_whole("The number of intervals", float(breaks[0]), 2, limits.COLUMNS)
-    low, high = np.nanmin(values), np.nanmax(values)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if low == high or not np.isfinite(high - low):
         raise LmError("cut() can't divide a constant or infinite range.", "Give the breaks.")
     edges = np.linspace(low, high, n + 1)
     edges[[0, -1]] = low - (high - low) / 1000, high + (high - low) / 1000
     return edges
+
+
+def as_numeric(learn: Learn, /, x: Any) -> Floats:
+    """A factor gives its codes, as in R. So do words, which R would have read as a factor."""
+    vector = as_vector(x)
+    if not isinstance(vector, Factor) or vector.kind == "logical":
+        return as_numbers(vector)
+    numbers = pd.to_numeric(pd.Series(vector.levels, dtype=object), errors="coerce")
+    is_digits = vector.kind == "text" and numbers.notna().any()
+    levels = learn(lambda: None if is_digits else vector.sorted().levels)
+    if levels is None:
+        return vector.lookup(numbers)
+    check_seen(vector, getattr(x, "name", "This"), levels)
+    return vector.recode(levels).lookup(np.arange(len(levels)) + 1.0)
 
 
 def with_coding(learn: Learn, /, data: Any, contrast: Any = None, levels: Any = None) -> Factor:

@@ -7,17 +7,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lmmagic.contrasts.named import MATRIX_FUNCTIONS, Scheme
 from lmmagic.core.arrays import Floats
-from lmmagic.errors import LmError, check_whole
-from lmmagic.formula import bases, factors
-from lmmagic.formula.columns import Column, as_numbers, as_vector, is_sequence
+from lmmagic.errors import check_whole
+from lmmagic.formula import bases, factors, literals
+from lmmagic.formula.columns import as_numbers, as_vector
 from lmmagic.formula.operators import arithmetic, as_condition, check_lengths, is_single
 from lmmagic.formula.vectors import Factor, is_missing, length, logical
-
-_LONGEST_REPEAT = 10_000_000
 
 
 def identity(x: Any) -> Any:
@@ -54,69 +51,8 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     return Factor(np.where(np.isnan(truth), -1, codes), levels, "text")
 
 
-def as_numeric(x: Any) -> Floats:
-    """A factor gives its codes, as in R. So do words, which R would have read as a factor."""
-    vector = as_vector(x)
-    if not isinstance(vector, Factor) or vector.kind == "logical":
-        return as_numbers(vector)
-    numbers = pd.to_numeric(pd.Series(vector.levels), errors="coerce")
-    if vector.kind == "text" and numbers.notna().any():
-        return vector.lookup(numbers)
-    return vector.sorted().lookup(np.arange(len(vector.levels)) + 1.0)
-
-
 def as_character(x: Any) -> Factor:
     return factors.to_factor(x)._replace(kind="text")
-
-
-def combine(*values: Any, **named: Any) -> Any:
-    """c(…): a list, or a Series if its values have names."""
-    if named:
-        if values:
-            raise LmError("Only some of these values have names.", "Name all of them, or none.")
-        return pd.Series(named)
-    flat: list[Any] = []
-    for value in values:
-        if isinstance(value, (Column, Factor)):
-            vector = as_vector(value)
-            value = factors.labels_of(vector) if isinstance(vector, Factor) else vector
-        flat.extend(value if is_sequence(value) else [value])
-    return flat
-
-
-def rep(x: Any, times: Any = 1, each: Any = 1) -> list[Any]:
-    values = np.array(combine(x), object)
-    counts = as_numbers(times).astype(int)
-    if len(values) * each * counts.max() > _LONGEST_REPEAT:
-        raise LmError(f"rep() is limited to {_LONGEST_REPEAT:,} values.", "Ask for fewer.")
-    values = np.repeat(values, int(each))
-    return (np.tile(values, counts[0]) if len(counts) == 1 else values.repeat(counts)).tolist()
-
-
-def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
-    given = [*columns, *named.values()]
-    arrays = [as_numbers(column) for column in given]
-    check_lengths(*arrays)
-    names = [getattr(x, "name", None) or str(j + 1) for j, x in enumerate(columns)] + list(named)
-    table = pd.DataFrame(np.column_stack(np.broadcast_arrays(*arrays)))
-    if any(isinstance(column, pd.Series) for column in given):  # as c(ctrl = -1, trt = 1) is
-        table = pd.concat(map(pd.Series, given), axis=1, ignore_index=True).fillna(0)
-    has_names = named or any(isinstance(column, Column) for column in columns)
-    return table.set_axis(names, axis=1) if has_names else table
-
-
-def matrix(data: Any, nrow: Any = None, ncol: Any = None, byrow: bool = False) -> Floats:
-    values = as_numbers(data)
-    sizes = [
-        check_whole("nrow and ncol", size, 1, len(values)) if size else -1 for size in (nrow, ncol)
-    ]
-    shape = sizes if max(sizes) > 0 else [-1, 1]
-    try:
-        return values.reshape(shape, order="C" if byrow else "F")
-    except ValueError:
-        raise LmError(
-            f"{len(values)} numbers don't fill a matrix of this shape.", "Check nrow and ncol."
-        ) from None
 
 
 def _summary(function: Callable[[Floats], Any]) -> Callable[..., float]:
@@ -152,30 +88,9 @@ def _elementwise(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda x: arithmetic(function, x)
 
 
-def _contrast_function(name: str) -> Callable[..., Any]:
-    def coding(n: Any = None, **options: Any) -> Any:
-        """R's contr.* functions. Without `n` they take the levels of the factor."""
-        options = {
-            k: int(v) if isinstance(v, float) and v.is_integer() else v for k, v in options.items()
-        }
-        if n is not None:
-            return MATRIX_FUNCTIONS[name](n, **options)
-        if unknown := options.keys() - {"base", "centered"}:
-            raise LmError(f"There is no argument called {unknown.pop()}.", "Use base or centered.")
-        if "base" in options and name not in ("treatment", "sum"):
-            raise LmError(f"contr.{name} has no base.", "Use contr.treatment(base = …).")
-        return Scheme(name, **options)
-
-    return lambda n=None, base=None, **options: coding(
-        n, **options, **({} if base is None else {"base": base})
-    )
-
-
-_MATHEMATICS = {
-    **{name: getattr(np, name) for name in ["log2", "log10", "log1p", "exp", "expm1", "sqrt", "abs"]},
-    **{name: getattr(np, name) for name in ["sin", "cos", "tan", "tanh", "floor", "sign", "trunc"]},
-    "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "ceiling": np.ceil,
-}
+_SAME_IN_NUMPY = "log2 log10 log1p exp expm1 sqrt abs sin cos tan tanh floor sign trunc"
+_MATHEMATICS = {name: getattr(np, name) for name in _SAME_IN_NUMPY.split()}
+_MATHEMATICS |= {"asin": np.arcsin, "acos": np.arccos, "atan": np.arctan, "ceiling": np.ceil}
 
 # These take `learn` first, so that new data is treated as the fitted data was.
 LEARNING: dict[str, Callable[..., Any]] = {
@@ -187,7 +102,11 @@ LEARNING: dict[str, Callable[..., Any]] = {
     "relevel": factors.relevel,
     "cut": factors.cut,
     "C": factors.with_coding,
+    "interaction": factors.interaction,
+    "as.numeric": factors.as_numeric,
+    "as.integer": lambda learn, /, x: np.trunc(factors.as_numeric(learn, x)),
     "scale": bases.scale,
+    "standardize": bases.standardize,
     "poly": bases.poly,
     "ns": bases.ns,
     "bs": bases.bs,
@@ -197,7 +116,7 @@ LEARNING: dict[str, Callable[..., Any]] = {
 PLAIN: dict[str, Callable[..., Any]] = {
     **{name: _elementwise(function) for name, function in _MATHEMATICS.items()},
     **{
-        f"contr{joint}{name}": _contrast_function(name)
+        f"contr{joint}{name}": partial(literals.coding, name)
         for name in MATRIX_FUNCTIONS
         for joint in "._"
     },
@@ -206,12 +125,10 @@ PLAIN: dict[str, Callable[..., Any]] = {
     "is.na": is_na,
     "log": log,
     "round": round_,
+    "pow": lambda x, y: arithmetic(np.power, x, y),
     "pmin": lambda x, y: arithmetic(np.minimum, x, y),
     "pmax": lambda x, y: arithmetic(np.maximum, x, y),
     "ifelse": ifelse,
-    "interaction": factors.interaction,
-    "as.numeric": as_numeric,
-    "as.integer": lambda x: np.trunc(as_numeric(x)),
     "as.character": as_character,
     "mean": _summary(np.mean),
     "median": _summary(np.median),
@@ -222,10 +139,10 @@ PLAIN: dict[str, Callable[..., Any]] = {
     "max": _extreme(np.max),
     "length": lambda x: length(as_vector(x)),
     "nlevels": lambda x: len(factors.to_factor(x).levels),
-    "c": combine,
-    "rep": rep,
-    "cbind": cbind,
-    "matrix": matrix,
+    "c": literals.combine,
+    "rep": literals.rep,
+    "cbind": literals.cbind,
+    "matrix": literals.matrix,
     "list": lambda *values, **named: named or list(values),
     "Treatment": factors.patsy_treatment,
     "Sum": factors.patsy_sum,
@@ -238,4 +155,5 @@ NAMING = {"c", "cbind", "list"}
 # These give the name of a coding when they are not called.
 CODINGS = {name for name in PLAIN if name.startswith("contr") or name[0].isupper()} - {"I"}
 
-UNDEFINED_SOMEWHERE = {*_MATHEMATICS, "log"}
+# These can leave a row without a value although it had one.
+UNDEFINED_SOMEWHERE = {*_MATHEMATICS, "log", "pow", "poly", "ns", "bs"}

@@ -7,22 +7,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmmagic.errors import LmError, nearest
-from lmmagic.formula.columns import (
-    Column,
-    as_numbers,
-    as_vector,
-    days_since_1970,
-    not_numbers,
-    tidy_text,
-)
+from lmmagic.core.arrays import Ints
+from lmmagic.errors import LmError, pointing_at
+from lmmagic.formula.columns import Column, as_numbers, as_vector, days_since_1970, tidy_text
 from lmmagic.formula.evaluate import Evaluation
-from lmmagic.formula.factors import numbers_to_factor
-from lmmagic.formula.frame import Frame, Variable, not_finite
+from lmmagic.formula.evaluated import not_finite
+from lmmagic.formula.factors import check_seen, to_factor
+from lmmagic.formula.frame import Frame, Variable
+from lmmagic.formula.misread import not_numbers
 from lmmagic.formula.scope import Scope
-from lmmagic.formula.vectors import Factor, Matrix, Vector, is_clean, length, take
+from lmmagic.formula.vectors import (
+    Factor,
+    Matrix,
+    Vector,
+    is_clean,
+    is_infinite,
+    is_missing,
+    length,
+    take,
+)
 from lmmagic.syntax import deparse
-from lmmagic.words import count, quoted
 
 
 class NewData(Scope):
@@ -32,6 +36,7 @@ class NewData(Scope):
         super().__init__(table, {})
         self.training = training
         self.own_functions = training.own_functions
+        self.outside = training.within({})  # a copy, since looking a name up records it
 
     def find(self, name: str) -> Any:
         label = deparse.name(tidy_text(name))
@@ -40,10 +45,12 @@ class NewData(Scope):
         return self.find_object(name)
 
     def find_object(self, name: str) -> Any:
-        return self.training.within({}).find_object(name)
+        return self.outside.find_object(name)
 
     def member(self, label: str, table: Any, name: str) -> Any:
-        return self._like_training(label, name)
+        if label in self.training.columns:
+            return self._like_training(label, name)
+        return self.outside.member(label, table, name)
 
     def _like_training(self, label: str, name: str) -> Column:
         if label in self.columns:
@@ -60,14 +67,18 @@ def conform(new: Column, old: Column) -> Vector:
     """The new column's values, as the kind of vector that the old one is."""
     vector, template = new.vector, old.vector
     if isinstance(template, Factor):
-        factor = vector if isinstance(vector, Factor) else numbers_to_factor(as_numbers(new))
+        factor = vector if isinstance(vector, Factor) else to_factor(new)
         if template.kind == "logical":
             spelled = {"0": "FALSE", "1": "TRUE", "False": "FALSE", "True": "TRUE"}
             factor = factor._replace(levels=tuple(spelled.get(x, x) for x in factor.levels))
+            return as_levels(factor, new.name, template.levels)._replace(kind="logical")
         return factor.extend(template.levels)._replace(kind=template.kind)
     if not isinstance(vector, Factor):
         if new.is_date and not old.is_date:
-            raise LmError(f"{new.name} is a date here, but was a number in the fitted data.")
+            raise LmError(
+                f"{new.name} is a date here, but was a number in the fitted data.",
+                "Give it in the units that were fitted.",
+            )
         return vector
     if vector.kind == "logical":
         return vector.lookup([0, 1])
@@ -80,45 +91,53 @@ def conform(new: Column, old: Column) -> Vector:
 
 def evaluate_again(frame: Frame, variable: Variable, new: NewData) -> Vector:
     """A fitted variable on new rows: its transformations and levels are those of the fit."""
-    if variable.calls_python:
-        _check_row_by_row(frame, variable)
-    evaluation = Evaluation(new, variable.memory)
-    vector = as_vector(evaluation.run(variable.node))
-    n = len(new.index)  # type: ignore[arg-type]
-    if length(vector) != n:
-        raise LmError(
-            f"{variable.label} has {count(length(vector), 'value')} for {count(n, 'new row')}.",
-            "Make it a column of the data, and fit the model again.",
-            variable.node,
-        )
-    if not isinstance(variable.values, Factor):
-        values = vector.values if isinstance(vector, Matrix) else as_numbers(vector)[:, None]
+    with pointing_at(variable.node):
+        if not variable.inputs:
+            raise _not_from_columns(variable)
+        if variable.calls_python:
+            _check_row_by_row(frame, variable)
+        evaluation = Evaluation(new, variable.memory)
+        vector = as_vector(evaluation.run(variable.node))
+        if length(vector) != new.n_rows:
+            raise _not_from_columns(variable)
         if not is_clean(vector):
-            broken = np.isinf(values).any(axis=1)
+            broken = is_infinite(vector)
             if evaluation.undefined is not None:
-                broken |= evaluation.undefined
+                broken |= evaluation.undefined & is_missing(vector)
             if broken.any():
                 raise not_finite(variable.label, variable.node, int(broken.sum()))
-        return vector if isinstance(vector, Matrix) else values[:, 0]
-    factor = vector if isinstance(vector, Factor) else numbers_to_factor(as_numbers(vector))
-    return as_levels(factor, variable.label, variable.levels)
+        if not isinstance(variable.values, Factor):
+            return vector if isinstance(vector, Matrix) else as_numbers(vector)
+        factor = vector if isinstance(vector, Factor) else to_factor(vector)
+        return as_levels(factor, variable.label, variable.levels)
+
+
+def _not_from_columns(variable: Variable) -> LmError:
+    return LmError(
+        f"{variable.label} doesn't come from the data's columns, so new rows have no value for it.",
+        "Make it a column of the data, and fit the model again.",
+    )
 
 
 def as_levels(factor: Factor, label: str, levels: tuple[str, ...]) -> Factor:
-    known = set(levels)
-    if unseen := [level for level in factor.used_levels() if level not in known]:
-        match = nearest(unseen[0], levels)
-        raise LmError(
-            f"{label} has {quoted(unseen)}, which the model has not seen.",
-            f"Its known levels are {quoted(levels, 20)}."
-            + ("" if match is None else f' Did you mean "{match}"?'),
-        )
+    check_seen(factor, label, levels)
     return factor.recode(levels)
 
 
 def _check_row_by_row(frame: Frame, variable: Variable) -> None:
     """Python code that looks across rows, as a z-score does, would treat new rows differently."""
-    picks = np.arange(frame.n_rows - 1, -1, -max(frame.n_rows // 3, 2))[:3]
+    picks = np.unique(np.linspace(0, frame.n_rows - 1, 6).astype(int))[::-1]
+    # No row is in both halves, so x - x.min() can't be right for both.
+    halves = [half for half in (picks[::2], picks[1::2]) if len(half)]
+    if not all(_is_as_fitted(frame, variable, half) for half in halves):
+        raise LmError(
+            f"{variable.label} depends on the other rows, or on something that has changed since "
+            "the fit, so it can't be computed for new rows.",
+            "Use scale, center or mean, which remember the fitted data, or make it a column.",
+        )
+
+
+def _is_as_fitted(frame: Frame, variable: Variable, picks: Ints) -> bool:
     positions = picks if frame.rows is None else np.flatnonzero(frame.rows)[picks]
     columns = {
         x: frame.scope.columns[x].raw.iloc[positions].reset_index(drop=True)
@@ -128,15 +147,6 @@ def _check_row_by_row(frame: Frame, variable: Variable) -> None:
     again = as_vector(Evaluation(few, variable.memory).run(variable.node))
     fitted = take(variable.values, picks)
     if isinstance(fitted, Factor):
-        same = isinstance(again, Factor) and np.array_equal(
-            again.recode(fitted.levels).codes, fitted.codes
-        )
-    else:
-        old, new = (x.values if isinstance(x, Matrix) else as_numbers(x) for x in (fitted, again))
-        same = old.shape == new.shape and np.allclose(old, new, rtol=1e-9, atol=1e-12)
-    if not same:
-        raise LmError(
-            f"{variable.label} depends on the other rows, so it can't be computed for new ones.",
-            "Use scale, center or mean, which remember the fitted data, or make it a column.",
-            variable.node,
-        )
+        return np.array_equal(to_factor(again).recode(fitted.levels).codes, fitted.codes)
+    old, new = (x.values if isinstance(x, Matrix) else as_numbers(x) for x in (fitted, again))
+    return old.shape == new.shape and np.allclose(old, new, 1e-9, 1e-12 * np.abs(old).max())

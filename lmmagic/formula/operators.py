@@ -10,18 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmmagic import limits
 from lmmagic.contrasts.named import level_label
 from lmmagic.errors import LmError, nearest
 from lmmagic.formula.collation import sort_key
-from lmmagic.formula.columns import (
-    Column,
-    as_numbers,
-    as_vector,
-    check_case,
-    days_since_1970,
-    not_numbers,
-)
+from lmmagic.formula.columns import Column, as_numbers, as_vector, days_since_1970
 from lmmagic.formula.factors import labels_of, to_factor
+from lmmagic.formula.misread import check_case, not_numbers
 from lmmagic.formula.vectors import Factor, Matrix, Vector, length, logical
 from lmmagic.words import quoted
 
@@ -42,7 +37,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-_LONGEST_RANGE = 10_000_000
+_MOST_CHECKED = 50  # values of a %in% list that are looked for among the levels
 
 
 def is_single(value: Any) -> bool:
@@ -56,6 +51,14 @@ def check_lengths(*vectors: Vector) -> None:
         raise LmError(
             f"These have different lengths: {sizes[0]:,} and {sizes[-1]:,}.",
             "To test for any of several values, write x %in% c(…).",
+        )
+
+
+def check_list_length(size: float) -> None:
+    if not size <= limits.LIST_LENGTH:
+        raise LmError(
+            f"This writes out too many values; the limit is {limits.LIST_LENGTH:,}.",
+            "Make them a column of the data.",
         )
 
 
@@ -77,8 +80,7 @@ def sequence(start: Any, stop: Any) -> list[float]:
             "For a product write x * z; for combined factors, interaction(a, b).",
         )
     first, last = as_numbers(start)[0], as_numbers(stop)[0]
-    if not abs(last - first) < _LONGEST_RANGE:
-        raise LmError(f"A range is limited to {_LONGEST_RANGE:,} numbers.", "Shorten it.")
+    check_list_length(abs(last - first) + 1)
     return (first + np.arange(int(abs(last - first)) + 1) * np.sign(last - first)).tolist()
 
 
@@ -135,20 +137,22 @@ def is_in(value: Any, choices: Any) -> Factor:
 
 def check_mentioned(column: Any, values: Any) -> list[str]:
     """Notes on text that is compared with a column but is none of its levels."""
-    if not isinstance(column, Column) or not isinstance(values, (str, list)):
+    if isinstance(values, Column):
+        column, values = values, column
+    if not isinstance(column, Column) or not isinstance(values, (str, int, float, list)):
         return []
     factor = column.vector
     if not isinstance(factor, Factor) or factor.kind == "logical":
         return []
     notes = []
-    for label in map(level_label, [values] if isinstance(values, str) else values):
+    for label in map(level_label, values[:_MOST_CHECKED] if isinstance(values, list) else [values]):
         if label not in factor.levels:
             match = nearest(label, factor.levels[:1000])
             hint = "" if match is None else f' Did you mean "{match}"?'
             notes.append(f'No row has {column.name} equal to "{label}".{hint}')
         elif factor.kind == "text":
             check_case(column.name, [x for x in factor.levels if x.casefold() == label.casefold()])
-    return notes
+    return notes[:3]
 
 
 def as_condition(value: Any) -> Factor:

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import builtins
 import copy
-import importlib
 import math
-import pickle
 from collections.abc import Mapping
-from types import FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 from patsy import EvalEnvironment
 
 from lmmagic import datasets
 from lmmagic.errors import LmError, nearest
 from lmmagic.formula.columns import Column, is_sequence, tidy_text
+from lmmagic.formula.misread import misread_file
+from lmmagic.formula.pickling import packed, unpacked
 from lmmagic.syntax import deparse
 from lmmagic.words import listing
 
@@ -38,14 +39,14 @@ def as_table(data: Any, what: str = "data") -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data.copy(deep=not _COPY_ON_WRITE)
     if hasattr(data, "get_columns"):  # polars
-        data = {series.name: series.to_numpy() for series in data.get_columns()}
+        data = {series.name: _from_polars(series) for series in data.get_columns()}
     elif hasattr(data, "to_pydict"):  # Arrow
         return data.to_pandas()
     if isinstance(data, Mapping):
         sizes = {len(values) for values in data.values() if is_sequence(values)}
         if len(sizes) > 1:
             raise LmError(
-                f"The columns of {what} have different lengths: {listing(list(map(str, sizes)))}.",
+                f"The columns of {what} have different lengths: {listing(list(map(str, sorted(sizes))))}.",
                 "Give every column one value for each row.",
             )
         data = data if sizes else [data]
@@ -59,9 +60,23 @@ def as_table(data: Any, what: str = "data") -> pd.DataFrame:
                 f"{what} is not a table: {error}.", "Give one list for each column."
             ) from None
     fix = "Give a DataFrame, or a dict with a list for each column."
-    if isinstance(data, str):
+    if hasattr(data, "collect"):
+        fix = "Call .collect() on it first."
+    elif isinstance(data, str):
         fix = f"Read a file with pd.read_csv({data[:60]!r}), or name a DataFrame without quotes."
     raise LmError(f"{what} must be a table, not a {type(data).__name__}.", fix)
+
+
+def snapshot(value: Any) -> Any:
+    """A copy of what could be edited in place."""
+    mutable = (np.ndarray, pd.Series, pd.DataFrame, ExtensionArray, list, set)
+    return value.copy() if isinstance(value, mutable) else value
+
+
+def _from_polars(series: Any) -> Any:
+    if type(series.dtype).__name__ == "Enum":  # the one type whose levels have a stated order
+        return pd.Categorical(series.to_numpy(), series.dtype.categories.to_list())
+    return series.to_list() if series.dtype.is_nested() else series.to_numpy()
 
 
 class Scope:
@@ -78,6 +93,11 @@ class Scope:
         self.objects: dict[str, Any] = {}  # constants, functions and modules
         self.own_functions: set[str] = set()
         self.bundled: list[str] = []  # data sets that were reached as in mtcars$mpg
+
+    @property
+    def n_rows(self) -> int:
+        """0 until a variable sets the rows, where there is no data."""
+        return 0 if self.index is None else len(self.index)
 
     def within(self, namespace: Namespace) -> Scope:
         """The same snapshot, with other names behind it."""
@@ -108,13 +128,15 @@ class Scope:
             return getattr(builtins, name) if name in ("int", "float", "str", "bool") else MISSING
         if isinstance(value, pd.DataFrame):
             value = as_table(value)
-        elif isinstance(value, (np.ndarray, pd.Series, list, dict)):
-            value = value.copy()
+        elif isinstance(value, dict):
+            value = {key: snapshot(item) for key, item in value.items()}
+        else:
+            value = snapshot(value)
         self.objects[name] = value
         return value
 
     def own_function(self, name: str) -> Any:
-        """A function defined in the notebook hides R's. One imported there, as math.log, doesn't."""
+        """A function defined in the notebook hides R's. An imported one, as math.log, doesn't."""
         value = self.namespace.get(name)
         if isinstance(value, FunctionType) and value.__module__ == self.namespace.get("__name__"):
             self.own_functions.add(name)
@@ -124,6 +146,9 @@ class Scope:
         """The column `name` of a table other than the data, as in d$x."""
         if label in self.columns:
             return self.columns[label]
+        if isinstance(table, Mapping) and name in table:
+            value = table[name]
+            return self._as_column(label, value) if is_sequence(value) else value
         other = Scope(as_table(table, "What stands before $"), {})
         raw = other.raw_column(name)
         if raw is None:
@@ -170,70 +195,15 @@ class Scope:
             )
         names = list(self.keys)
         match = nearest(name, names)
-        if (fix := _misread_file(self.table, name)) is None:
+        if (fix := misread_file(self.table, name)) is None:
             fix = f"Its columns are {listing([deparse.name(key) for key in names], 12)}."
             if match is not None:
                 fix = f"Did you mean {deparse.name(match)}?"
         return LmError(f"The data has no column called {name}.", fix if names else "It is empty.")
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"objects": {k: _packed(v) for k, v in self.objects.items()}}
+        return self.__dict__ | {"objects": {k: packed(v) for k, v in self.objects.items()}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        objects = {name: _unpacked(name, *packed) for name, packed in state["objects"].items()}
+        objects = {name: unpacked(name, *parts) for name, parts in state["objects"].items()}
         self.__dict__.update(state, objects=objects)
-
-
-def _packed(value: Any) -> tuple[str, Any]:
-    if isinstance(value, ModuleType):
-        return "module", value.__name__
-    try:
-        return "pickle", pickle.dumps(value)
-    except (pickle.PicklingError, AttributeError, TypeError):
-        return "pickle", b""
-
-
-def _unpacked(name: str, kind: str, content: Any) -> Any:
-    try:
-        return importlib.import_module(content) if kind == "module" else pickle.loads(content)
-    except (EOFError, AttributeError, ImportError):
-        return _Lost(name)
-
-
-class _Lost:
-    """Stands in for a function that pickle can't carry. The fit itself doesn't need it."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __call__(self, *args: Any, **kwargs: Any) -> None:
-        raise LmError(
-            f"The function {self.name} could not be restored with this pickled model.",
-            "Define it with def before loading the model, or fit the model again.",
-        )
-
-
-def _misread_file(table: pd.DataFrame, name: str) -> str | None:
-    """Advice where the missing name shows that a file was read wrongly."""
-    if name in table.index.names:
-        return f"{name} is in its index. Make it a column with data.reset_index()."
-    for separator in (";", "\t", "|", ",", " "):
-        for header in map(str, table.columns[:3]):
-            parts = [part.strip(' "').casefold() for part in header.split(separator)]
-            if (
-                len(parts) > 1
-                and name.casefold() in parts
-                and (separator != " " or table.shape[1] == 1)
-            ):
-                return (
-                    f"It has a column called {header!r}: the file was split at the wrong "
-                    f"character. Read it with pd.read_csv(…, sep={separator!r})."
-                )
-    for row, values in enumerate(table.iloc[:10, :50].itertuples(name=None)):
-        cells = [*(values[0] if isinstance(values[0], tuple) else values[:1]), *values[1:]]
-        if any(isinstance(cell, str) and name in map(str.strip, cell.split(";")) for cell in cells):
-            return (
-                f"{name} stands in its row {row + 1}, so the file may have a title above the "
-                f"header. Read it with pd.read_csv(…, header={row + 1}), or skiprows=."
-            )
-    return None

@@ -90,6 +90,12 @@ def is_missing(vector: Vector) -> Mask:
     return np.isnan(vector.values).any(axis=1) if isinstance(vector, Matrix) else np.isnan(vector)
 
 
+def is_infinite(vector: Vector) -> Mask:
+    if isinstance(vector, Factor):
+        return np.zeros(len(vector.codes), bool)
+    return np.isinf(vector.values).any(axis=1) if isinstance(vector, Matrix) else np.isinf(vector)
+
+
 def is_clean(vector: Vector) -> bool:
     """A quick test that nothing is missing or infinite."""
     if isinstance(vector, Factor):

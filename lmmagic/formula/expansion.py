@@ -1,0 +1,233 @@
+"""A formula's right side, multiplied out by patsy into terms."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from patsy import ModelDesc
+
+from lmmagic import limits
+from lmmagic.errors import LmError
+from lmmagic.syntax import deparse
+from lmmagic.syntax.parser import Node
+
+_MOST_WORK = 20 * limits.TERMS  # terms made on the way, those that a minus removes included
+
+
+class _Part(NamedTuple):
+    """Part of the right side, in patsy's spelling."""
+
+    code: str
+    most_terms: int
+
+
+_NOTHING = _Part("", 0)
+
+
+class Expansion:
+    """Turns R's right side into patsy's, with a placeholder for each variable."""
+
+    def __init__(self, response: Node, columns: Sequence[str] | None) -> None:
+        self.response, self.columns = response, columns
+        self.variables: dict[str, Node] = {}
+        self.positions: dict[str, int] = {}
+        self.intercept = True
+        self.work = 0
+        self.notes: list[str] = []
+
+    def terms(self, right: Node) -> Sequence[Sequence[int]]:
+        """Each term as positions in `variables`, in the order in which the terms arise."""
+        return _expand(self.translate(right, adding=True).code)
+
+    def translate(self, node: Node, adding: bool) -> _Part:
+        part = self._translate(node, adding)
+        self.work += part.most_terms
+        if part.most_terms > limits.TERMS:
+            problem = f"This would make up to {part.most_terms:,} terms"
+        elif self.work > _MOST_WORK:
+            problem = "The formula makes and removes too many terms"
+        else:
+            return part
+        raise LmError(
+            f"{problem}; the limit is {limits.TERMS:,}.",
+            "Use fewer variables, or interactions of a lower order.",
+            node,
+        )
+
+    def _translate(self, node: Node, adding: bool) -> _Part:
+        if node.kind == "paren":
+            return self.translate(node.args[0], adding)
+        if node.kind == "constant":
+            return self._constant(node, adding)
+        if node.kind == "name" and node.text == ".":
+            return self._dot(node)
+        if node.kind == "unary" and node.value in "+-":
+            return self._sum((node.value,), node.args, adding)
+        if node.kind == "chain" and node.value[0] in "+-":
+            return self._sum(("+", *node.value), node.args, adding)
+        if node.kind == "chain" and node.value[0] == "^":
+            return self._power(node, adding)
+        if node.kind == "chain" and {*node.value} <= {"*", "/", ":", "%in%"}:
+            return self._product(node, adding)
+        _refuse_other_models(node)
+        return self._variable(node)
+
+    def _constant(self, node: Node, adding: bool) -> _Part:
+        if isinstance(node.value, str):
+            fix = f"Write a column's name without quotes: {deparse.name(node.value or 'x')}."
+            raise LmError("Text in quotes is not a variable.", fix, node)
+        if node.value not in (0, 1):
+            raise LmError(
+                f"{node.text} can't be a term; only 0 and 1 can, for the intercept.",
+                f"For arithmetic write I(…), as in I(2 * x). For a column, write `{node.text}`.",
+                node,
+            )
+        self.intercept = bool(node.value) == adding
+        return _NOTHING
+
+    def _variable(self, node: Node) -> _Part:
+        label = deparse.deparse(node)
+        self.variables.setdefault(label, node)
+        return _Part(f"v{self.positions.setdefault(label, len(self.positions))}", 1)
+
+    def _dot(self, node: Node) -> _Part:
+        if self.columns is None:
+            raise LmError("A dot means the data's other columns.", "Add data=.", node)
+        used = _columns_in(self.response, set(self.columns))
+        names = [name for name in self.columns if name not in used]
+        if "Unnamed: 0" in names:
+            self.notes.append(
+                "The dot includes `Unnamed: 0`, which is usually a file's row labels. To leave it "
+                "out, read the file with pd.read_csv(…, index_col=0)."
+            )
+        return _join([self._variable(_named(name)) for name in names])
+
+    def _sum(self, signs: Sequence[str], operands: Sequence[Node], adding: bool) -> _Part:
+        total = _NOTHING
+        for sign, run in itertools.groupby(zip(signs, operands, strict=True), lambda x: x[0]):
+            part = _join([self.translate(node, adding == (sign == "+")) for _, node in run])
+            if sign == "+":
+                total = _join([total, part])
+            elif total.code and part.code:
+                total = _Part(f"({total.code}-{part.code})", total.most_terms)
+        return total
+
+    def _product(self, node: Node, adding: bool) -> _Part:
+        left, *rest = parts = [self.translate(operand, adding) for operand in node.args]
+        for operand, part in zip(node.args, parts, strict=True):
+            if not part.code or ("-" in part.code and not _expand(part.code)):
+                raise LmError(
+                    f"{operand.text} has no variable to combine with the others.",
+                    f"For arithmetic, write I({node.text[:60]}).",
+                    operand,
+                )
+        for symbol, right in zip(node.value, rest, strict=True):
+            m, n = left.most_terms, right.most_terms
+            if symbol == "%in%":
+                inside = sorted({position for term in _expand(right.code) for position in term})
+                left = _Part(f"({':'.join([left.code, *(f'v{i}' for i in inside)])})", m)
+            else:
+                most = {"*": m + n + m * n, "/": m + n, ":": m * n}[symbol]
+                left = _Part(f"({left.code}{symbol}{right.code})", most)
+            self.work += left.most_terms
+            if left.most_terms > limits.TERMS or self.work > _MOST_WORK:
+                break
+        return left
+
+    def _power(self, node: Node, adding: bool) -> _Part:
+        base, exponent = node.args[0], node.args[1]
+        power = exponent.value if exponent.kind == "constant" else None
+        if not isinstance(power, (int, float)) or not 1 <= power < math.inf or power % 1:
+            raise LmError(
+                "In a formula, ^ crosses terms, and needs a whole number such as 2.",
+                f"For a power, write I({node.text[:60]}).",
+                exponent,
+            )
+        part = self.translate(base, adding)
+        if part.most_terms == 1 and power > 1:
+            self.notes.append(
+                f"In a formula, {node.text} crosses {base.text} with itself, which is just "
+                f"{base.text}. For the power, write I({deparse.deparse(node)})."
+            )
+        order = min(int(power), part.most_terms)
+        if order < 2:
+            return part
+        most = sum(math.comb(part.most_terms, j) for j in range(1, min(order, 20) + 1))
+        # R's definition, spelled out, because patsy's ** orders the terms otherwise.
+        code = "" if most > limits.TERMS else f"({part.code}:" * (order - 1) + part.code
+        return _Part(code + ")" * (order - 1), most)
+
+
+@lru_cache(maxsize=256)
+def _expand(code: str) -> Sequence[Sequence[int]]:
+    """`code` has placeholders only, so formulas of one shape share an answer."""
+    if not code:
+        return ()
+    try:
+        terms = ModelDesc.from_formula(code).rhs_termlist[1:]
+    except RecursionError:
+        raise LmError(
+            "The formula alternates or multiplies too many times in a row.",
+            "Group the terms, as in (a + b + c) - (d + e).",
+        ) from None
+    return tuple(tuple(int(factor.code[1:]) for factor in term.factors) for term in terms)
+
+
+def _columns_in(node: Node, columns: set[str]) -> set[str]:
+    """The columns that an expression reads, as y, d$y, d["y"], Q("y"), d.y or y.abs()."""
+    if node.kind == "name":
+        return {node.value} if node.value in columns else set(node.value.split("."))
+    names = {node.value} if node.kind in ("member", "attribute") else set()
+    if node.kind == "index" or node.function == "Q":
+        names |= {part.value for part in node.walk() if part.kind == "constant"}
+    args = node.args
+    if node.function is not None:
+        names |= set(node.function.split(".")[:-1]) - {"as", "is", "np"}
+        args = args[1:]
+    return names.union(*(_columns_in(arg, columns) for arg in args))
+
+
+def _named(name: str) -> Node:
+    label = deparse.name(name)
+    return Node("name", name, (), label, 0, len(label))
+
+
+def _join(parts: list[_Part]) -> _Part:
+    """A sum as a balanced tree, since patsy recurses once for each + in a row."""
+    parts = [part for part in parts if part.code]
+    if len(parts) < 2:
+        return parts[0] if parts else _NOTHING
+    left, right = _join(parts[: len(parts) // 2]), _join(parts[len(parts) // 2 :])
+    return _Part(f"({left.code}+{right.code})", left.most_terms + right.most_terms)
+
+
+def _refuse_other_models(node: Node) -> None:
+    if node.kind == "chain" and node.value[0] in ("|", "||"):
+        raise LmError(
+            "Random effects such as (1 | group) are not supported: this is a mixed model.",
+            "Fit it with statsmodels' MixedLM or R's lme4, or add the group as a factor. "
+            "For 'or', write I(a | b).",
+            node,
+        )
+    if node.function == "Error":
+        raise LmError(
+            "Error(…) strata are not supported: this is a repeated-measures model.",
+            "Fit it with statsmodels' AnovaRM or R's aov, or add the subject as a factor.",
+            node,
+        )
+    if node.is_formula:
+        raise LmError("A formula has only one ~.", "Join predictors with +.", node)
+    if node.kind == "list":
+        raise LmError("Predictors are joined by +.", "Write y ~ a + b.", node)
+    if node.kind == "chain" and any(
+        part.kind == "chain" and part.value[0] in "+-*/:" for part in node.args
+    ):
+        raise LmError(
+            f"{node.value[0]} takes in all the terms around it, and makes one variable of them.",
+            "Put the condition inside I(…), as in y ~ a + I(x > 5).",
+            node,
+        )
