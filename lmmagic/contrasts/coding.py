@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lmmagic import limits
+from lmmagic.contrasts.linear import LARGEST_WEIGHT
 from lmmagic.contrasts.named import (
     MATRIX_FUNCTIONS,
     TITLES,
@@ -21,6 +23,8 @@ from lmmagic.core.arrays import Floats, triangular_factor
 from lmmagic.core.ols import drop_aliased
 from lmmagic.errors import LmError, suggest
 from lmmagic.words import count, listing, quoted
+
+INTERCEPT = "(Intercept)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +86,9 @@ def complete(columns: Floats) -> Floats:
     return np.linalg.qr(spanned, mode="complete")[0][:, spanned.shape[1] :]
 
 
-def filler_names(number: int) -> list[str]:
-    return [f".filler{j + 1}" for j in range(number)]
+def filler_names(number: int, taken: Collection[str] = ()) -> list[str]:
+    names = (f".filler{j + 1}" for j in range(number + len(taken)))
+    return [name for name in names if name not in taken][:number]
 
 
 def independent(columns: Floats) -> list[int]:
@@ -92,19 +97,36 @@ def independent(columns: Floats) -> list[int]:
     return drop_aliased(triangular_factor([block], block.shape[1]))[1].tolist()
 
 
+def numeric_table(spec: Any) -> pd.DataFrame | None:
+    """`spec` as a table of ordinary numbers, if it is one. A RangeIndex stands for no names."""
+    try:
+        is_vector = isinstance(spec, Mapping) and all(map(np.isscalar, spec.values()))
+        table = pd.DataFrame(pd.Series(spec) if is_vector else spec)
+        if table.shape[1] > limits.COLUMNS or any(dtype.kind in "cmM" for dtype in table.dtypes):
+            return None
+        values = table.to_numpy(float, copy=True)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    sizes = np.abs(values).max(axis=0, initial=0)
+    in_range = (sizes == 0) | ((sizes >= 1 / LARGEST_WEIGHT) & (sizes <= LARGEST_WEIGHT))
+    is_usable = values.size and in_range.all()
+    return pd.DataFrame(values, table.index, table.columns) if is_usable else None
+
+
+def axis_names(axis: pd.Index) -> list[str] | None:
+    return None if isinstance(axis, pd.RangeIndex) else [level_label(name) for name in axis]
+
+
 def _read_matrix(spec: Any, levels: Sequence[str], factor: str) -> tuple[Floats, list[str] | None]:
     """The matrix with its rows in the order of `levels`, and its column names if it has any."""
-    try:
-        frame = pd.DataFrame(spec)
-        matrix = frame.to_numpy(float, copy=True)
-    except (TypeError, ValueError):
-        matrix = np.empty((0, 0))
-    if matrix.size == 0 or not np.isfinite(matrix).all():
+    frame = numeric_table(spec)
+    if frame is None:
         raise LmError(
             f"The contrasts given for {factor} are not a coding.",
             'Give a name such as "contr.sum", a matrix of numbers with a row for each level, '
             "or a hypr.",
         )
+    matrix = frame.to_numpy(copy=True)
     rows = [level_label(row) for row in frame.index]
     if not isinstance(frame.index, pd.RangeIndex):
         for row in rows:
@@ -121,7 +143,8 @@ def _read_matrix(spec: Any, levels: Sequence[str], factor: str) -> tuple[Floats,
         raise LmError(
             f"The contrast matrix has {count(len(rows), 'row')}, but {factor} has "
             f"{count(len(levels), 'level')}: {quoted(levels)}.",
-            "Give one row for each level, and one column for each contrast.",
+            "Give one row for each level, and one column for each contrast."
+            + " This matrix may need transposing." * (matrix.shape[1] == len(levels)),
         )
     if isinstance(frame.columns, pd.RangeIndex):
         return matrix, None
@@ -134,6 +157,8 @@ def _read_matrix(spec: Any, levels: Sequence[str], factor: str) -> tuple[Floats,
 def _from_matrix(
     matrix: Floats, names: list[str] | None, levels: tuple[str, ...], factor: str
 ) -> Coding:
+    if names and names[0] == INTERCEPT and len(names) > 1 and (matrix[:, 0] == 1).all():
+        matrix, names = matrix[:, 1:], names[1:]  # as in a hypr's cmat; the model has its own
     if (known := _recognise(matrix, names, levels)) is not None:
         return known
     labels = names or [str(j + 1) for j in range(matrix.shape[1])]
@@ -155,7 +180,7 @@ def _from_matrix(
     if names is None and not dropped:
         labels = [str(j) for j in range(1, len(levels))]
     else:
-        labels += filler_names(n_fillers)
+        labels += filler_names(n_fillers, labels)
     coding = Coding(levels, np.hstack([matrix, fillers]), tuple(labels), None, n_fillers)
     return replace(coding, notes=(*notes, *_weights_as_codes(coding, factor)))
 
@@ -175,7 +200,11 @@ def _recognise(matrix: Floats, names: list[str] | None, levels: tuple[str, ...])
             continue
         if scheme.name == "treatment" and names in (None, scheme.build(positions)[1]):
             names = by_level
-        return Coding(levels, matrix, tuple(names or positions[:-1]), scheme)
+        coding = Coding(levels, matrix, tuple(names or positions[:-1]), scheme)
+        if list(coding.columns) == by_level:
+            return coding
+        # A scheme would bring back its own column names when the model is fitted again.
+        return replace(coding, scheme=None, origin=coding.describe())
     return None
 
 
@@ -183,7 +212,7 @@ def _weights_as_codes(coding: Coding, factor: str) -> list[str]:
     """A note for comparison weights that were given as codes, and so test something else."""
     own = len(coding.columns) - coding.fillers
     codes, tested = coding.matrix[:, :own].T, coding.hypotheses[1 : own + 1]
-    if not np.allclose(codes.sum(axis=1), 0):
+    if not np.allclose(codes.sum(axis=1) / np.abs(codes).max(axis=1), 0):
         return []
     cosine = (codes * tested).sum(axis=1)
     cosine /= np.linalg.norm(codes, axis=1) * np.linalg.norm(tested, axis=1)

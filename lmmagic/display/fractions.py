@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
@@ -48,6 +49,11 @@ def combination(weights: Sequence[float], names: Sequence[str], digits: int = 4)
     if denominator == 1:
         return text
     return f"({text})/{denominator}" if len(terms) > 1 else f"{text}/{denominator}"
+
+
+def has_signs(name: str) -> bool:
+    """Whether a name such as dose2-1 would read as arithmetic in a formula."""
+    return re.search(r"[-+*/=<>]", re.sub(r"\(.*\)|`.*`", "", name)) is not None
 
 
 def common_denominator(weights: Sequence[float]) -> int:

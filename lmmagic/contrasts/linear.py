@@ -1,0 +1,182 @@
+"""Linear equations in named quantities, read from tokens. Nothing is ever evaluated as code."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from lmmagic.errors import LmError, Span
+from lmmagic.syntax.lexer import Token
+from lmmagic.syntax.parser import Node, parse_tokens
+
+EQUALS = ("~", "=", "==")
+FUNCTIONS = ("mean", "sqrt")
+LARGEST_WEIGHT = 1e50  # so that squares and their inverses stay finite
+_CANCELLED = 1e-14  # of the larger of two weights that are added
+_GRAMMAR = "Join names and numbers with + - * / and brackets, as in (a + b)/2 - c."
+
+
+class Linear(NamedTuple):
+    """A weighted sum of names, plus a constant."""
+
+    weights: dict[str, float]
+    constant: float = 0.0
+
+    def times(self, factor: float, divisor: float = 1) -> Linear:
+        weights = {name: weight * factor / divisor for name, weight in self.weights.items()}
+        return Linear(weights, self.constant * factor / divisor)
+
+    def minus(self, other: Linear) -> Linear:
+        return _sum([self, other.times(-1)])
+
+
+def is_operator(token: Token, operators: Collection[str]) -> bool:
+    return token.kind == "op" and token.value in operators
+
+
+def span(tokens: Sequence[Token]) -> Token:
+    """One stretch of text over all of `tokens`, which is also its value."""
+    source, start, end = tokens[0].source, tokens[0].start, tokens[-1].end
+    return Token("other", source[start:end], source, start, end)
+
+
+def split(tokens: Sequence[Token], separators: Collection[str]) -> list[list[Token]]:
+    """The runs of tokens between the separators that stand outside all brackets."""
+    runs: list[list[Token]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += is_operator(token, ("(", "[", "{")) - is_operator(token, (")", "]", "}"))
+        if depth == 0 and is_operator(token, separators):
+            runs.append([])
+        else:
+            runs[-1].append(token)
+    return runs
+
+
+def statements(tokens: Sequence[Token]) -> list[list[Token]]:
+    """Split at commas, semicolons and line breaks. A line that ends in an operator runs on."""
+    kept: list[Token] = []
+    for token in tokens:
+        if token.kind == "newline":
+            if kept and not is_operator(kept[-1], (*EQUALS, *"+-*/^")):
+                kept.append(token._replace(kind="op", value=";"))
+        elif token[:2] == ("other", "·"):  # as equations are displayed
+            kept.append(token._replace(kind="op", value="*"))
+        elif token.kind != "end":
+            kept.append(token)
+    return [run for run in split(kept, (",", ";")) if run]
+
+
+def sides(tokens: Sequence[Token]) -> list[list[Token]]:
+    """The two or more sides of an equation; one for `a - b` and for `~ a - b`."""
+    runs = split(tokens, EQUALS)
+    if len(runs) == 2 and not runs[0] and tokens[0].value == "~":
+        del runs[0]
+    if not all(runs):
+        raise LmError(
+            "One side of this hypothesis is empty.",
+            "Put a name, a sum or 0 on each side.",
+            span(tokens),
+        )
+    return runs
+
+
+def read_side(tokens: list[Token], naming: str) -> Linear:
+    """Backticked tokens are the names. `naming` says how to type one that is not plain."""
+    try:
+        node = parse_tokens(tokens)
+    except LmError as error:
+        # The parser's remedies for misplaced words are meant for formulas.
+        if "never closed" not in error.problem:
+            error.fix = f"{_GRAMMAR} {naming}"
+        raise
+    return _read(node, naming)
+
+
+def check_has_weights(linear: Linear, at: Span) -> None:
+    if not any(linear.weights.values()):
+        raise LmError(
+            "Everything in this hypothesis cancels, so it tests nothing.",
+            "Put different things on its two sides.",
+            at,
+        )
+
+
+def _read(node: Node, naming: str) -> Linear:
+    if node.kind == "name":
+        return Linear({node.value: 1.0})
+    if node.kind == "constant" and type(node.value) in (int, float):
+        return _in_range(Linear({}, float(node.value)), node)
+    operator = node.value[0] if node.kind in ("chain", "unary") else None
+    if node.function in FUNCTIONS and len(node.args) > 1:
+        parts = [_read(arg, naming) for arg in node.args[1:]]
+        if node.function == "mean":
+            return _sum(parts).times(1, len(parts))
+        return _power([*parts, Linear({}, 0.5)], node)
+    if node.kind != "paren" and operator not in ("+", "-", "*", "/", "^"):
+        if operator in ("<", ">", "<=", ">=", "!="):
+            fix = "State the null hypothesis as an equality. The test is two-sided."
+            raise LmError(f"A hypothesis can't use {operator}.", fix, node)
+        raise LmError("This can't be part of a hypothesis.", f"{_GRAMMAR} {naming}", node)
+    first, *rest = [_read(arg, naming) for arg in node.args]
+    if not rest:
+        return first.times(-1 if operator == "-" else 1)
+    if operator == "^":
+        return _power([first, *rest], node)
+    steps = list(zip(node.value, rest, strict=True))
+    if operator in ("+", "-"):
+        return _sum([first, *(part.times(-1 if sign == "-" else 1) for sign, part in steps)])
+    for symbol, part in steps:
+        first = _in_range(_product(first, symbol, part, node), node)
+    return first
+
+
+def _sum(parts: Sequence[Linear]) -> Linear:
+    def add(x: float, y: float) -> float:
+        return x + y if abs(x + y) > _CANCELLED * abs(x) else 0.0
+
+    weights: dict[str, float] = {}
+    constant = 0.0
+    for part in parts:
+        constant = add(constant, part.constant)
+        for name, weight in part.weights.items():
+            weights[name] = add(weights.get(name, 0.0), weight)
+    return Linear(weights, constant)
+
+
+def _product(left: Linear, symbol: str, right: Linear, node: Node) -> Linear:
+    if symbol not in ("*", "/"):
+        raise LmError(f"A hypothesis can't use {symbol}.", _GRAMMAR, node)
+    if right.weights and (left.weights or symbol == "/"):
+        raise _not_linear(node)
+    if symbol == "*":
+        return right.times(left.constant) if right.weights else left.times(right.constant)
+    if not right.constant:
+        raise LmError("This divides by 0.", "Check the divisor.", node)
+    return left.times(1, right.constant)
+
+
+def _power(parts: Sequence[Linear], node: Node) -> Linear:
+    if any(part.weights for part in parts):
+        raise _not_linear(node)
+    try:
+        base, exponent = (part.constant for part in parts)
+        return _in_range(Linear({}, math.pow(base, exponent)), node)
+    except (ValueError, OverflowError):
+        raise LmError("This is not a real number.", "Check the root or the power.", node) from None
+
+
+def _not_linear(node: Node) -> LmError:
+    return LmError(
+        "This is not linear: a name can only be multiplied or divided by a number.",
+        "For a ratio of 2, put a on one side and 2*b on the other. An interaction is written a:b.",
+        node,
+    )
+
+
+def _in_range(linear: Linear, node: Node) -> Linear:
+    values = [linear.constant, *linear.weights.values()]
+    if not all(x == 0 or 1 / LARGEST_WEIGHT <= abs(x) <= LARGEST_WEIGHT for x in values):
+        raise LmError("This number is too large or too small to compute with.", "Rescale it.", node)
+    return linear

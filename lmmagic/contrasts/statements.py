@@ -1,0 +1,167 @@
+"""Hypotheses about the means of levels, from text and back to text."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from lmmagic.contrasts import linear
+from lmmagic.contrasts.linear import Linear, is_operator, span
+from lmmagic.display.fractions import common_denominator
+from lmmagic.errors import LmError
+from lmmagic.syntax import deparse
+from lmmagic.syntax.lexer import Token, tokenize
+from lmmagic.syntax.parser import parse_tokens
+
+OPTIONS = ("levels", "add_intercept")
+_WORDS = ("name", "backticked", "string")
+_NAMING = 'A level that is a number, or has spaces or signs in it, goes in quotes: "5 mg".'
+
+
+class Statement(NamedTuple):
+    """One hypothesis: this weighted sum of means is 0."""
+
+    name: str | None
+    weights: Mapping[str, float]
+    typed: Sequence[Token] = ()  # empty where it was derived from a matrix
+
+    @property
+    def at(self) -> Token | None:
+        return span(self.typed) if self.typed else None
+
+    def place_of(self, level: str) -> Token | None:
+        return next((t for t in self.typed if t[:2] == ("backticked", level)), None)
+
+    @property
+    def equation(self) -> str:
+        """One line that reads back as these very weights."""
+        return _respelled(self.typed) if self.typed else _spelled_out(self.weights)
+
+
+def read_statements(text: str) -> tuple[list[Statement], dict[str, Any]]:
+    """The hypotheses in `text`, which may be a whole hypr(…) call, and the options among them."""
+    runs = linear.statements(tokenize(text))
+    if len(runs) == 1 and [t.value for t in runs[0][:2] + runs[0][-1:]] == ["hypr", "(", ")"]:
+        runs = linear.statements(runs[0][2:-1])
+    found, options = [], {}
+    for run in runs:
+        if run[0].value in OPTIONS and len(run) > 2 and is_operator(run[1], ("=",)):
+            options[run[0].value] = _option(run)
+        else:
+            found.append(_statement(run))
+    return found, options
+
+
+def _option(run: list[Token]) -> Any:
+    if run[0].value == "add_intercept":
+        if len(run) == 3 and isinstance(flag := parse_tokens(run[2:]).value, bool):
+            return flag
+    elif is_operator(run[-1], (")", "]")):
+        items = linear.split(run[3 + (run[2].value == "c") : -1], (",",))
+        if all(len(item) == 1 and item[0].kind in (*_WORDS, "number") for item in items):
+            return [item[0].value for item in items]
+    raise LmError(
+        f"{run[0].value} is an option, and this is no value for it.",
+        'Write levels = c("a", "b") or add_intercept = TRUE. A hypothesis needs another name.',
+        span(run),
+    )
+
+
+def _statement(run: list[Token]) -> Statement:
+    name = None
+    if len(run) > 2 and run[0].kind in (*_WORDS, "number") and is_operator(run[1], ("=",)):
+        rest = _mark_levels(run[2:])
+        if any(is_operator(token, linear.EQUALS) for token in rest) or _is_contrast(rest):
+            name, run = run[0].value, run[2:]
+    tokens = _mark_levels(run)
+    at = span(tokens)
+    left, *right = (linear.read_side(side, _NAMING) for side in linear.sides(tokens))
+    if len(right) > 1 or (name is not None and any(is_operator(t, ("=",)) for t in tokens)):
+        raise LmError(
+            "A hypothesis has two sides, with one ~ between them.",
+            "State each comparison apart, as in b ~ a, c ~ a.",
+            at,
+        )
+    difference = left.minus(right[0] if right else Linear({}))
+    if difference.constant or not difference.weights:
+        raise LmError(
+            "A bare number stands where a level is needed. Contrasts compare means with each "
+            "other, or with 0.",
+            'If it is a level, put it in quotes, as in "2" ~ "1". To test a difference against a '
+            'number, fit the model and use .test("groupb = 2").',
+            at,
+        )
+    linear.check_has_weights(difference, at)
+    return Statement(name, difference.weights, tuple(tokens))
+
+
+def _is_contrast(tokens: list[Token]) -> bool:
+    """In `first = b - a` the word on the left can only be a name, not a level."""
+    weights = linear.read_side(tokens, _NAMING).weights.values()
+    return any(weights) and abs(sum(weights)) < 1e-9 * max(map(abs, weights))
+
+
+def _mark_levels(run: list[Token]) -> list[Token]:
+    """Every word is a level, even TRUE or None, and so is a cell such as VC:0.5."""
+    tokens: list[Token] = []
+    for token, following in zip(run, [*run[1:], run[-1]], strict=True):
+        is_call = token.kind == "name" and is_operator(following, ("(",))
+        if token.kind in _WORDS and not is_call:
+            token = token._replace(kind="backticked")
+        ends = [token, *tokens[-2:-1]]
+        if (
+            len(ends) == 2
+            and is_operator(tokens[-1], (":",))
+            and all(end.kind in ("backticked", "number") for end in ends)
+        ):
+            cell = f"{ends[1].value}:{token.value}"
+            token = token._replace(kind="backticked", value=cell, start=ends[1].start)
+            del tokens[-2:]
+        tokens.append(token)
+    return tokens
+
+
+def literal(text: str) -> str:
+    """A string in quotes, on one line, with nothing invisible in it."""
+    return "".join(
+        c if c.isprintable() or ord(c) > 0xFFFF else f"\\u{ord(c):04x}"
+        for c in deparse.string(text)
+    )
+
+
+def spelled(word: str) -> str:
+    """A level or a hypothesis's name as it is typed: bare where it can be."""
+    is_plain = deparse.name(word) == word and unicodedata.is_normalized("NFC", word)
+    return word if is_plain else literal(word)
+
+
+def _respelled(tokens: Sequence[Token]) -> str:
+    text = ""
+    after_operand = False
+    for token in tokens:
+        if token.kind == "backticked":
+            text += spelled(token.value)
+        elif token.value in linear.EQUALS:
+            text += " ~ "
+        elif token.value in ("+", "-") and after_operand:
+            text += f" {token.value} "
+        else:
+            text += token.value + " " * (token.value == ",")
+        after_operand = token.kind != "op" or token.value == ")"
+    is_equation = any(is_operator(token, linear.EQUALS) for token in tokens)
+    return text.strip() if is_equation else f"~ {text}"
+
+
+def _spelled_out(weights: Mapping[str, float]) -> str:
+    terms = sorted(((w, level) for level, w in weights.items() if w), key=lambda term: term[0] < 0)
+    denominator = common_denominator([weight for weight, _ in terms])
+    if any(round(weight * denominator) / denominator != weight for weight, _ in terms):
+        denominator = 1
+    text = ""
+    for weight, level in terms:
+        size = abs(weight) if denominator == 1 else round(abs(weight) * denominator)
+        factor = "" if size == 1 else repr(size).removesuffix(".0") + "*"
+        text += f" {'-' if weight < 0 else '+'} {factor}{spelled(level)}"
+    text = "-" * (terms[0][0] < 0) + text[3:]
+    return f"~ {text}" if denominator == 1 else f"~ ({text})/{denominator}"

@@ -1,0 +1,273 @@
+"""Independent hypotheses on named levels: their matrices, and the coding that tests them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from lmmagic.contrasts.coding import INTERCEPT, Coding, complete, filler_names, independent
+from lmmagic.contrasts.statements import OPTIONS, Statement
+from lmmagic.core.arrays import Floats, Mask
+from lmmagic.display.fractions import fraction, rational
+from lmmagic.errors import LmError, suggest
+from lmmagic.words import count, listing, quoted
+
+MOST_LEVELS = 1_000  # and hypotheses; the inverse of a larger matrix takes seconds
+_ZERO = 1e-9  # a sum that is this small beside its terms is 0
+_MOST_FRACTIONS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    levels: tuple[str, ...]
+    statements: tuple[Statement, ...]
+    weights: Floats  # the hypothesis matrix: hypotheses × levels
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def is_contrast(self) -> Mask:
+        return sums_to_zero(self.weights)
+
+    @cached_property
+    def intercept(self) -> int | None:
+        """The position of the one hypothesis that is about a mean, and not a difference."""
+        others = np.flatnonzero(~self.is_contrast)
+        return int(others[0]) if len(others) == 1 else None
+
+    @cached_property
+    def others(self) -> list[int]:
+        """The positions of all hypotheses but the intercept."""
+        return [i for i in range(len(self.weights)) if i != self.intercept]
+
+    @cached_property
+    def names(self) -> list[str]:
+        numbers = {i: str(number) for number, i in enumerate(self.others, 1)}
+        return [s.name or numbers.get(i, INTERCEPT) for i, s in enumerate(self.statements)]
+
+    @cached_property
+    def codes(self) -> Floats:
+        """The contrast matrix: levels × hypotheses."""
+        return inverse(self.weights)
+
+    @property
+    def is_positional(self) -> bool:
+        return self.levels == numbered_levels(len(self.levels))
+
+    @property
+    def intercept_weights(self) -> Floats:
+        """As stated, or else the mean of all levels."""
+        if self.intercept is None:
+            return mean_weights(len(self.levels))
+        return self.weights[self.intercept]
+
+    def obstacle(self) -> LmError | None:
+        """Why no coding can test these hypotheses, if none can."""
+        means = [self.statements[i] for i in np.flatnonzero(~self.is_contrast)]
+        if len(means) > 1:
+            return LmError(
+                f"The weights of {listing([_brief(s) for s in means], 3)} don't sum to 0. Only one "
+                "hypothesis of a coding, its intercept, can be like that.",
+                "Compare means with means, as in c ~ (a + b)/2. For each level's own mean, fit "
+                "the model without an intercept: y ~ 0 + group.",
+                means[1].at,
+            )
+        if means and abs((total := self.intercept_weights.sum()) - 1) > _ZERO:
+            return LmError(
+                f"The weights of {_brief(means[0])} sum to {fraction(total)}. Those of a contrast "
+                "sum to 0, and those of an intercept to 1.",
+                "Compare means with means, as in c ~ (a + b)/2, and write 1/3 for 0.33. An "
+                "intercept looks like a ~ 0 or (a + b)/2 ~ 0.",
+                means[0].at,
+            )
+        return None
+
+    def coding(self, levels: Sequence[str], factor: str) -> Coding:
+        """The coding whose first coefficients estimate the hypotheses as they are written."""
+        weights = np.zeros((len(self.weights), len(levels)))
+        weights[:, self._places(levels, factor)] = self.weights
+        if error := self.obstacle():
+            raise error
+        contrasts = weights[self.others]
+        intercept = mean_weights(len(levels)) if self.intercept is None else weights[self.intercept]
+        # Fillers are further contrasts, so the inverse still starts with a column of ones.
+        fillers = complete(contrasts.T).T
+        matrix = inverse(np.vstack([intercept, contrasts, fillers]))[:, 1:]
+        names = [self.names[i] for i in self.others]
+        names += filler_names(len(fillers), names)
+        notes = [*self.notes, *self._bare_zero(levels, factor)]
+        return Coding(
+            tuple(levels), matrix, tuple(names), None, len(fillers), tuple(notes), "your hypotheses"
+        )
+
+    def _places(self, levels: Sequence[str], factor: str) -> list[int]:
+        position = {level: j for j, level in enumerate(levels)}
+        unknown = [level for level in self.levels if level not in position]
+        if not unknown:
+            return [position[level] for level in self.levels]
+        if self.is_positional:
+            if len(levels) == len(self.levels):
+                return list(range(len(levels)))
+            raise LmError(
+                f"The hypotheses are about {count(len(self.levels), 'numbered level')}, but "
+                f"{factor} has {len(levels):,}: {quoted(levels)}.",
+                "Give one row for each level, or name the levels.",
+            )
+        fix = suggest(unknown[0], levels, "levels")
+        if ":" in unknown[0] and not any(":" in level for level in levels):
+            fix = 'Crossed hypotheses code a factor of cells: interaction(a, b, sep = ":").'
+        raise LmError(
+            f'The hypotheses name "{unknown[0]}", which is not a level of {factor} in the rows '
+            "that are fitted.",
+            fix,
+            next(filter(None, (s.place_of(unknown[0]) for s in self.statements)), None),
+        )
+
+    def _bare_zero(self, levels: Sequence[str], factor: str) -> list[str]:
+        if self.intercept is None or "0" not in levels or "0" in self.levels:
+            return []
+        statement = self.statements[self.intercept]
+        if not any(token[:2] == ("number", "0") for token in statement.typed):
+            return []
+        return [
+            f"In {_brief(statement)}, 0 is the number, so this is the intercept. For the level 0 "
+            f'of {factor}, write "0" in quotes.'
+        ]
+
+
+def sums_to_zero(rows: Floats) -> Mask:
+    return np.abs(rows.sum(axis=1)) <= _ZERO * np.abs(rows).max(axis=1)
+
+
+def mean_weights(k: int) -> Floats:
+    return np.full(k, 1 / k)
+
+
+def numbered_levels(k: int) -> tuple[str, ...]:
+    """What the rows of a matrix without names are called."""
+    return tuple(f"μ{j + 1}" for j in range(k))
+
+
+def check_size(levels: int, hypotheses: int) -> None:
+    if max(levels, hypotheses) > MOST_LEVELS:
+        raise LmError(
+            f"This hypr would have {count(hypotheses, 'hypothesis', 'hypotheses')} on "
+            f"{count(levels, 'level')}; the limit is {MOST_LEVELS:,} of each.",
+            "Use a named coding, or give each factor its own hypotheses.",
+        )
+
+
+def inverse(rows: Floats) -> Floats:
+    """The generalised inverse of independent rows, whatever their scales."""
+    scale = np.abs(rows).max(axis=1)
+    scaled = rows / scale[:, None]
+    is_square = rows.shape[0] == rows.shape[1]
+    solved = np.linalg.inv(scaled) if is_square else np.linalg.pinv(scaled)
+    return exact((solved / scale).T).T
+
+
+def exact(rows: Floats) -> Floats:
+    """Without the rounding noise that makes 0 and 1/3 look like other numbers."""
+    rows = np.where(np.abs(rows) > 1e-13 * np.abs(rows).max(axis=1, keepdims=True), rows, 0.0)
+    values, places = np.unique(rows, return_inverse=True)
+    if len(values) > _MOST_FRACTIONS:
+        return rows
+    near = np.array([float(rational(x) or x) for x in values.tolist()])
+    return np.where(np.abs(near - values) < 1e-12 * np.abs(values), near, values)[places].reshape(
+        rows.shape
+    )
+
+
+def from_statements(
+    statements: Sequence[Statement], levels: Sequence[str], notes: Sequence[str] = ()
+) -> System:
+    """A hypothesis that follows from earlier ones is dropped, with a note."""
+    check_size(len(levels), len(statements))
+    position = {level: j for j, level in enumerate(levels)}
+    weights = np.zeros((len(statements), len(levels)))
+    for row, statement in zip(weights, statements, strict=True):
+        for level, weight in statement.weights.items():
+            if level not in position:
+                raise LmError(
+                    f'"{level}" is not among the levels that were given.',
+                    suggest(level, levels, "levels"),
+                    statement.place_of(level),
+                )
+            row[position[level]] = weight
+    kept = independent(weights.T)
+    if dropped := [_brief(statements[i]) for i in sorted({*range(len(weights))} - {*kept})]:
+        notes = [
+            *notes,
+            f"The hypothesis {dropped[0]} was dropped: it follows from those before it."
+            if len(dropped) == 1
+            else f"The hypotheses {listing(dropped)} were dropped: they follow from earlier ones.",
+        ]
+    system = System(tuple(levels), tuple(statements[i] for i in kept), weights[kept], tuple(notes))
+    _check_names(system)
+    return system
+
+
+def from_weights(
+    weights: Floats,
+    names: Sequence[str | None],
+    levels: Sequence[str],
+    notes: Sequence[str] = (),
+) -> System:
+    statements = [
+        Statement(name, {level: w for level, w in zip(levels, row, strict=True) if w})
+        for name, row in zip(names, exact(weights).tolist(), strict=True)
+    ]
+    return from_statements(statements, levels, notes)
+
+
+def from_codes(
+    codes: Floats, names: Sequence[str | None], levels: Sequence[str], add_intercept: bool | None
+) -> System:
+    """What a contrast matrix tests. Uncentred codes mean what they do beside an intercept."""
+    check_size(*codes.shape)
+    if not codes.any():
+        raise LmError("This contrast matrix is all 0.", "Give the levels different codes.")
+    labels = [name or str(j + 1) for j, name in enumerate(names)]
+    with_ones = np.column_stack([np.ones(len(codes)), codes])
+    if add_intercept is None:
+        is_new = len(independent(with_ones)) > len(independent(codes))
+        add_intercept = is_new and not sums_to_zero(codes.T).all()
+    if add_intercept and not (codes == 1).all(axis=0).any():
+        codes, names, labels = with_ones, [None, *names], [INTERCEPT, *labels]
+    kept = independent(codes)
+    dropped = [label for j, label in enumerate(labels) if j not in kept]
+    note = f"Column {listing(dropped)} was dropped: it follows from the columns before it."
+    weights = inverse(codes[:, kept].T).T
+    return from_weights(weights, [names[j] for j in kept], levels, [note] * bool(dropped))
+
+
+def with_mean_intercept(system: System) -> System:
+    """The same contrasts, with the mean of all levels as the intercept."""
+    position = system.intercept
+    mean = Statement(
+        None if position is None else system.statements[position].name,
+        dict.fromkeys(system.levels, 1 / len(system.levels)),
+    )
+    statements = [system.statements[i] for i in system.others]
+    statements.insert(position or 0, mean)
+    return replace(from_statements(statements, system.levels), notes=system.notes)
+
+
+def _check_names(system: System) -> None:
+    seen = set()
+    for name, statement in zip(system.names, system.statements, strict=True):
+        if name in seen:
+            raise LmError(
+                f"Two hypotheses are called {name}.", "Name each one apart.", statement.at
+            )
+        if name in OPTIONS:
+            raise LmError(f"A hypothesis can't be called {name}.", "Choose another name.")
+        seen.add(name)
+
+
+def _brief(statement: Statement) -> str:
+    equation = statement.equation
+    equation = equation if len(equation) <= 60 else equation[:59] + "…"
+    return f"{statement.name} ({equation})" if statement.name else equation
