@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from lmmagic.plots.sheet import Sheet
+
 __all__ = ["KINDS", "OPTIONS", "axis_choices", "depends_on_coding", "plot", "render"]
 
 _ALL = ("x", "by", "facet")
@@ -45,22 +47,7 @@ def plot(
     level: float = 0.95,
 ) -> Figure:
     """A figure outside pyplot, or the figure of `ax`."""
-    from lmmagic.plots.figure import own_style
-    from lmmagic.plots.sheet import Sheet
-
-    kind = "fit" if kind is None else check_choice("The kind of plot", kind, KINDS)
-    module, options = _KINDS[kind]
-    for option, name in zip(_ALL, (x, by, facet), strict=True):
-        if name and option not in options:
-            raise LmError(
-                f'The "{kind}" plot has no use for {option}=.',
-                'Leave it out, or choose the "fit" or "residuals" plot.',
-            )
-    draw = getattr(importlib.import_module(f"{__name__}.{module}"), f"draw_{kind}")
-    with own_style():
-        sheet = Sheet(kind, regression.formula.text, ax)
-        draw(sheet, Request(regression, kind, x, by, facet, level))
-        return sheet.finish()
+    return _drawn(Request(regression, _kind(kind), x, by, facet, level), ax, False)[1]
 
 
 def render(
@@ -72,12 +59,42 @@ def render(
     level: float = 0.95,
 ) -> tuple[dict[str, str], dict[str, Any]]:
     """The data and metadata for `display(raw=True)`. Options that `kind` lacks are ignored."""
-    from lmmagic.plots.figure import mime_bundle
+    from lmmagic.plots import spares
+    from lmmagic.plots.figure import mime_bundle, own_style
 
-    options = OPTIONS.get(kind or "fit", ())
-    x, by, facet = (v if k in options else None for k, v in zip(_ALL, (x, by, facet), strict=True))
-    figure = plot(regression, kind, x, by, facet, None, level)
-    return mime_bundle(figure)  # type: ignore[arg-type]
+    kind = _kind(kind)
+    x, by, facet = (
+        name if option in OPTIONS[kind] else None
+        for option, name in zip(_ALL, (x, by, facet), strict=True)
+    )
+    sheet, _ = _drawn(Request(regression, kind, x, by, facet, level), None, True)
+    bundle = mime_bundle(sheet.figure)
+    with own_style():
+        spares.give_back(sheet.shape, sheet.figure)
+    return bundle
+
+
+def _kind(kind: object) -> str:
+    return "fit" if kind is None else check_choice("The kind of plot", kind, KINDS)
+
+
+def _drawn(request: Request, ax: Axes | None, borrowed: bool) -> tuple[Sheet, Figure]:
+    from lmmagic.plots.figure import own_style
+    from lmmagic.plots.sheet import Sheet
+
+    module, options = _KINDS[request.kind]
+    for option in _ALL:
+        name = getattr(request, option)
+        if name is not None and name is not False and option not in options:
+            raise LmError(
+                f'The "{request.kind}" plot has no use for {option}=.',
+                'Leave it out, or choose the "fit" or "residuals" plot.',
+            )
+    draw = getattr(importlib.import_module(f"{__name__}.{module}"), f"draw_{request.kind}")
+    with own_style():
+        sheet = Sheet(request.kind, request.regression.formula.text, ax, borrowed)
+        draw(sheet, request)
+        return sheet, sheet.finish()
 
 
 def depends_on_coding(regression: Regression, kind: str | None) -> bool:

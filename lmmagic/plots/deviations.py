@@ -103,7 +103,7 @@ def draw_null(sheet: Sheet, request: Request) -> None:
             f"This model: RSS = {brief(totals.residual, 5)}",
         ]
     )
-    _draw_residuals(sheet, left, rows, totals.mean, marks.RED)
+    _draw_residuals(sheet, left, rows, totals.mean, marks.COLOURS[-1])
     left.axhline(totals.mean, color=INK, lw=2, gid="grand mean")
     _draw_residuals(sheet, right, rows, rows.fitted, marks.BLUE)
     _draw_fitted(right, rows, INK)

@@ -14,7 +14,7 @@ from lmmagic.analysis.influence import influence
 from lmmagic.core.arrays import Floats, Ints
 from lmmagic.errors import LmError
 from lmmagic.formula.frame import Frame
-from lmmagic.plots import labels, marks, scatter
+from lmmagic.plots import marks, scatter
 from lmmagic.plots.figure import GREY
 from lmmagic.plots.lowess import lowess
 from lmmagic.plots.rows import MOST_POINTS, Dimension, Groups, remembered, sample, thinning_note
@@ -59,7 +59,8 @@ def draw_residuals(sheet: Sheet, request: Request) -> None:
             sheet.categories(ax, view.x.groups.names)
         ax.margins(y=0.08)
         worst = [i for i in _largest(np.abs(residuals), _NAMED) if facet.codes[rows[i]] == f]
-        _name_rows(ax, frame, [(rows[i], x[i], residuals[i]) for i in worst], 12)
+        named = [(frame.index[rows[i]], x[i], residuals[i]) for i in worst]
+        scatter.name_points(ax, named, x, residuals, (600 / min(len(axes), 4), 200))
     scatter.add_key(sheet, by, joined=False)
     if any(len(trend[0]) for trend in trends):
         sheet.notes.insert(0, "The curve is a smooth trend, which should stay near 0.")
@@ -107,7 +108,8 @@ def draw_diagnostics(sheet: Sheet, request: Request) -> None:
         marks.points(ax, cloud.x, cloud.y, marks.look(0), 3 * len(cloud.x))
         marks.line(ax, *cloud.line, "trend", marks.RED, lw=1.5)
         ax.margins(0.05, 0.1)
-        _name_rows(ax, frame, cloud.named, 8)
+        named = [(frame.index[row], x, y) for row, x, y in cloud.named]
+        scatter.name_points(ax, named, cloud.x, cloud.y, (290, 145))
     for ax in axes[::3]:
         ax.axhline(0, color=GREY, lw=0.8, ls=":")
     axes[2].set_ylim(bottom=0)
@@ -229,20 +231,3 @@ def _with_extremes(frame: Frame, groups: Sequence[Groups], sizes: Sequence[Float
         return np.arange(frame.n_rows)
     some = sample(frame, groups, MOST_POINTS - _EXTREMES * len(sizes))
     return np.unique(np.concatenate([some, *(_largest(size, _EXTREMES) for size in sizes)]))
-
-
-def _name_rows(ax: Axes, frame: Frame, named: Sequence[tuple[Any, Any, Any]], lines: int) -> None:
-    """Labels go on the side with more room, and change sides rather than overlap."""
-    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
-    placed: list[tuple[float, float, int]] = []
-    for row, x, y in named:
-        u, v = (x - left) / (right - left), (y - bottom) / (top - bottom)
-        side = 1 if u < 0.6 else -1
-        near = [p for p in placed if abs(p[0] - u) < 0.25 and abs(p[1] - v) < 0.6 / lines]
-        up = 0.0
-        if near:
-            up = (8 if v > near[0][1] else -8) * len(near)
-        placed.append((u, v, side))
-        text = labels.cut(str(frame.index[row]), 110, 8)
-        if np.isfinite(u + v):
-            marks.label(ax, text, x, y, 4 * side, up, size=8, gid="row")

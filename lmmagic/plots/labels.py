@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 import unicodedata
@@ -33,6 +34,7 @@ def literal(text: str) -> str:
     return re.sub(r"\A`([^`]*)`\Z", r"\1", text).replace("$", r"\$")
 
 
+@functools.lru_cache(512)
 def width(text: str, size: float = TICK_SIZE) -> float:
     """Of the longest line, in CSS pixels."""
     ems = max(
@@ -53,11 +55,11 @@ def cut(text: str, room: float, size: float = TICK_SIZE) -> str:
 
 
 def wrapped(text: str, room: float, size: float = TICK_SIZE) -> list[str]:
-    """Lines broken at newlines, and where needed after spaces, colons and underscores."""
+    """Lines broken at newlines, and where needed after spaces, colons, underscores and brackets."""
     lines = []
     for paragraph in text.split("\n"):
         lines.append("")
-        for word in re.split(r"(?<=[ :_])(?! )", paragraph):
+        for word in re.split(r"(?<=[ :_])(?! )|(?<=\))(?=\w)", paragraph):
             if lines[-1] and width(lines[-1] + word.rstrip(), size) > room:
                 lines.append("")
             lines[-1] += word
@@ -87,9 +89,9 @@ def category_ticks(labels: Sequence[str], slots: Sequence[float]) -> Ticks:
         texts = ["\n".join(wrapped(label, room, size)) for label, room in pairs]
         most = max(text.count("\n") for text in texts) + 1
         fits = all(width(x, size) <= room for x, (_, room) in zip(texts, pairs, strict=True))
-        if (fits and most <= 3) or (slot > 100 and size < TICK_SIZE):
-            texts = [boxed(label, room, 3, size) for label, room in pairs]
-            return Ticks(1, texts, size, False, min(most, 3) * size * 1.6)
+        if (fits and most <= 4) or (slot > 100 and size < TICK_SIZE):
+            texts = [boxed(label, room, 3 + fits, size) for label, room in pairs]
+            return Ticks(1, texts, size, False, min(most, 3 + fits) * size * 1.6)
     step = math.ceil((17 if len(labels) <= 40 else 45) / slot)
     texts = [cut(label.replace("\n", ", "), 125, 8.5) for label in labels[::step]]
     longest = max(width(text, 8.5) for text in texts)

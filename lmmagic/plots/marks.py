@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
+from matplotlib.transforms import IdentityTransform
 
 from lmmagic.core.arrays import Floats
 from lmmagic.plots.labels import literal
@@ -69,15 +72,31 @@ def segments(
     return line(ax, x.ravel(), y.ravel(), gid, colour, **style)
 
 
+class Arrow(Line2D):
+    """An upright arrow whose tip is exact, and whose head shrinks to fit a short one."""
+
+    def draw(self, renderer: Any) -> None:
+        (x, start), (_, end) = self.get_transform().transform(np.asarray(self.get_xydata()))
+        shaft = renderer.points_to_pixels(1.1)
+        head = np.clip(end - start, -6 * shaft, 6 * shaft)
+        wing = max(0.55 * abs(head), 2 * shaft)
+        half = [(shaft, start), (shaft, end - head), (wing, end - head), (0, end)]
+        outline = [(x + u, v) for u, v in half] + [(x - u, v) for u, v in half[::-1]]
+        context = renderer.new_gc()
+        context.set_linewidth(0)
+        renderer.draw_path(context, Path(outline), IdentityTransform(), to_rgba(self.get_color()))
+        context.restore()
+
+
 def arrow(ax: Axes, x: float, start: float, end: float, gid: str, colour: str) -> None:
-    style = {"arrowstyle": "-|>", "color": colour, "lw": 2, "shrinkA": 0, "shrinkB": 0}
-    ax.annotate("", (x, end), (x, start), arrowprops=style | {"mutation_scale": 11}, gid=gid)
-    ax.update_datalim([(x, start), (x, end)])
+    ax.add_line(Arrow([x, x], [start, end], color=colour, gid=gid, zorder=2.5))
 
 
 def shapes(ax: Axes, outlines: Any, gid: str, **style: Any) -> PolyCollection:
     collection = PolyCollection(outlines, gid=gid, **style)
-    ax.add_collection(collection)
+    ax.add_collection(collection, autolim=False)
+    if len(outlines):
+        ax.update_datalim(np.concatenate(outlines))
     ax.autoscale()
     return collection
 

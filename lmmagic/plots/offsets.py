@@ -12,11 +12,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from lmmagic.analysis.meanings import sentences
+from lmmagic.contrasts.coding import Coding
 from lmmagic.core.arrays import Floats, Ints
 from lmmagic.errors import LmError
 from lmmagic.plots import marks
 from lmmagic.plots.figure import GREY, INK
-from lmmagic.plots.labels import NumberTicks
+from lmmagic.plots.labels import NumberTicks, width, wrapped
 from lmmagic.plots.rows import (
     Dimension,
     brief,
@@ -33,8 +34,10 @@ from lmmagic.plots.steps import Picture, Step, run_for
 from lmmagic.plots.view import Request, asked, dimension
 from lmmagic.words import listing
 
+_HEIGHT = 350
 _MOST_CELLS = 12
 _MOST_LINES = 6
+_CROWD = 500
 _GREEN = "#007a59"
 _GUIDE: dict[str, Any] = {"lw": 0.9, "ls": (0, (1, 2)), "zorder": 1.8}
 
@@ -42,7 +45,7 @@ _GUIDE: dict[str, Any] = {"lw": 0.9, "ls": (0, (1, 2)), "zorder": 1.8}
 def draw_offsets(sheet: Sheet, request: Request) -> None:
     regression, frame = request.regression, request.regression.frame
     picture = _picture(request)
-    (ax,) = sheet.panels()
+    (ax,) = sheet.panels(height=_HEIGHT)
     groups = [d.groups for d in picture.factors] or [one_group(frame)]
     rows = sample(frame, groups)
     others = regression.fit.coef * ~picture.columns_within(picture.labels)
@@ -52,16 +55,21 @@ def draw_offsets(sheet: Sheet, request: Request) -> None:
     names = ["\n".join(d.groups.names[cell[d.label]] for d in picture.factors) for cell in cells]
 
     if picture.covariate is None:
-        # Means need less room than the names of coefficients do.
-        run, places = 1.0, np.arange(len(cells)) * (0.62 if len(cells) > 3 else 1.0)
-        ticks, edge = list(places), places[-1] + 0.5
-        x = places[cell_of_row] + marks.jitter(len(rows)) * 0.15
+        # Means and coefficients share the width as their names need it.
+        inside = np.flatnonzero(picture.columns_within(picture.labels))
+        slot = np.clip(_room(names) / _room([regression.names[j] for j in inside]), 0.45, 1)
+        slot = slot if len(cells) > 4 else 1.0
+        run, places = 1.0, (np.arange(len(cells)) + 0.5) * slot - 0.5
+        ticks, edge = list(places), places[-1] + slot / 2 + 0.1
+        x = places[cell_of_row] + marks.jitter(len(rows)) * 0.2 * slot
         marks.points(ax, x, y, marks.Look("#8a8a8a"), 3 * len(rows), strength=0.75)
         means = picture.means()
-        marks.segments(ax, places - 0.24, means, places + 0.24, means, "means", INK, lw=2.4)
+        marks.segments(
+            ax, places - 0.33 * slot, means, places + 0.33 * slot, means, "means", INK, lw=2.4
+        )
         anchors = {False: (places, means)}
     else:
-        edge = max(1.0 * len(cells) + 1, 3) - 0.5
+        edge = max(0.7 * len(cells) + 1, 3) - 0.5
         run, ticks, anchors, numbers = _draw_lines(ax, picture, edge, rows, y, cell_of_row)
         if picture.factors:
             handles = [marks.look(g).handle() for g in range(len(cells))]
@@ -74,7 +82,16 @@ def draw_offsets(sheet: Sheet, request: Request) -> None:
     for place, step in zip(at, steps, strict=True):
         _draw_step(ax, picture, step, place, anchors[step.is_slope], len(steps))
     ax.axvspan(edge, at[-1] + 0.6, color="#f4f4f4", lw=0, zorder=0)
-    ax.margins(y=0.12)
+    heights = [h for step in steps for h in (step.start, step.end, step.reach)]
+    if len(rows) > _CROWD and picture.covariate is None:  # the tails would dwarf the arrows
+        heights += [*np.quantile(y, [0.1, 0.9]), *anchors[False][1]]
+        if ((y < np.nanmin(heights)) | (y > np.nanmax(heights))).any():
+            sheet.notes.append("The outermost points are cut off.")
+    else:
+        heights += list(ax.dataLim.intervaly)
+    low, high = np.nanmin(heights), np.nanmax(heights)
+    span = high - low or abs(high) or 1
+    ax.set_ylim(low - 0.06 * span, high + 0.22 * span)  # with room for the values
     ax.set_xlim(-0.5, at[-1] + 0.6)
     sheet.x_ticks[ax] = [*ticks, *at], [*names, *(regression.names[s.column] for s in steps)]
     shown = [picture.covariate] if picture.covariate else picture.factors
@@ -135,6 +152,11 @@ def _picture(request: Request) -> Picture:
     return picture
 
 
+def _room(names: list[str]) -> float:
+    """The width of the longest piece that can't be broken."""
+    return min(max(width(piece) for name in names for piece in wrapped(name, 0)), 90) + 6
+
+
 def _has_levels(d: Dimension) -> bool:
     return d.is_grouping and (d.distinct is None or d.distinct.tolist() == [0, 1])
 
@@ -159,7 +181,7 @@ def _draw_lines(
         marks.line(ax, place([low, high]), ends[:, g], "fit", look.colour, ls=look.dashes, lw=1.8)
     for x in (0, run):
         ax.axvline(place(x), color="#c8c8c8", lw=0.8, zorder=0.5)
-    ticks = MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(low, high)
+    ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high)
     ticks = ticks[(low <= ticks) & (ticks <= high)]
     anchors = {
         is_slope: (np.full(ends.shape[1], place(x)), picture.means(x))
@@ -173,7 +195,7 @@ def _draw_step(
 ) -> None:
     regression = picture.regression
     coef = regression.coef[step.column]
-    size = 9.5 if n_steps <= 6 else 8
+    size = 10 if n_steps <= 6 else 8.5 if n_steps <= 9 else 7
     if np.isnan(coef):
         style: dict[str, Any] = {"ha": "center", "va": "center", "color": GREY, "rotation": 90}
         ax.text(x, 0.5, "not estimable", transform=ax.get_xaxis_transform(), size=size, **style)
@@ -198,15 +220,19 @@ def _draw_step(
         marks.segments(ax, x, step.start, x, step.reach, "gap", colour, lw=7, alpha=0.2)
         share = coef / (step.reach - step.start)
         exact = Fraction(share).limit_denominator(24)
-        text += f"\n{exact if math.isclose(exact, share) else brief(share, 2)} of gap"
-    top = max(step.start, step.end, step.reach)
-    marks.label(ax, text, x, top, 0, 4, ha="center", va="bottom", color=colour, size=size)
+        text += (
+            f"\n{exact if math.isclose(exact, share) else brief(share, 2)} of gap"
+            if n_steps <= 6
+            else ""
+        )
+    style = {"ha": "center", "va": "top", "color": colour, "size": size, "gid": "value"}
+    ax.text(x, 0.975, text, transform=ax.get_xaxis_transform(), **style)
 
     if not term:
         last = x + n_steps - 0.6
         marks.segments(
             ax,
-            anchors[0][0] - 0.24,
+            anchors[0][0],
             step.end,
             last,
             step.end,
@@ -220,7 +246,7 @@ def _draw_step(
     for height, levels in ((step.reach, step.levels), (step.start, step.origin)):
         if levels is None or (levels is step.origin and math.isclose(height, regression.coef[0])):
             continue
-        own = np.array([levels.items() <= cell.items() for cell in picture.cells])
+        own = np.array([all(cell[k] in levels[k] for k in levels) for cell in picture.cells])
         exact_cells = own & np.isclose(anchors[1], height, rtol=1e-9, atol=0)
         starts = anchors[0][exact_cells if exact_cells.any() else own]
         marks.segments(ax, starts[0], height, x, height, "guide", colour, **_GUIDE)
@@ -231,14 +257,27 @@ def _draw_step(
 
 def _notes(picture: Picture, steps: list[Step], run: float) -> list[str]:
     regression = picture.regression
+    coded = set().union(*regression.contrast_coded)
     codings = [(d.label, regression.codings.get(d.label)) for d in picture.factors]
-    notes = [f"{label}: {coding.describe()}." for label, coding in codings if coding]
+    notes = [
+        f"{label}: {coding.describe()}." for label, coding in codings if coding and label in coded
+    ]
     if picture.covariate:
         label = picture.covariate.label
         notes.append(f"Heights are at {label} = 0; slopes are the rise from there to {brief(run)}.")
     if any(len(step.levels) + step.is_slope > 1 for step in steps):
-        notes.append("An interaction's arrow starts where the mean would be without it.")
+        notes.append("An interaction starts where the other terms end.")
     if others := [v for v in regression.variables if v.label not in picture.labels]:
-        held = [v.label + (" coded 0" if v.is_factor else " = 0") for v in others]
-        notes.append(f"Points and means are adjusted to {listing(held, 4)}.")
+        held = [_where_zero(v.label, regression.codings.get(v.label)) for v in others]
+        notes.append(f"Adjusted to {listing(held, 4)}.")
     return notes
+
+
+def _where_zero(label: str, coding: Coding | None) -> str:
+    """What it means that a variable's columns are 0."""
+    if coding is None:
+        return f"{label} = 0"
+    weights = coding.hypotheses[0]
+    if np.count_nonzero(weights) == 1:
+        return f"{label} = {coding.levels[int(weights.argmax())]}"
+    return f"the {'mean' if np.allclose(weights, weights[0]) else 'weighted mean'} over {label}"

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from lmmagic.core.arrays import Floats, Ints
 from lmmagic.formula.frame import Frame
-from lmmagic.plots import marks
+from lmmagic.plots import labels, marks
+from lmmagic.plots.figure import INK
 from lmmagic.plots.rows import Dimension, Groups, remembered
 from lmmagic.plots.sheet import Sheet
 
@@ -70,3 +74,30 @@ def draw_rows(
             own = (panel == f) & (colour == g)
             own_sizes = None if sizes is None else sizes[own]
             marks.points(ax, x[own], y[own], marks.look(g), len(rows), own_sizes, strength)
+
+
+def name_points(
+    ax: Axes, named: Sequence[tuple[Any, Any, Any]], x: Floats, y: Floats, size: tuple[float, float]
+) -> None:
+    """Ring and label points, each where it hides least of (x, y) in a panel of about `size`."""
+    corner, far = np.transpose([ax.get_xlim(), ax.get_ylim()])
+    scale = np.array(size) / (far - corner)
+    cloud = (np.column_stack([x, y]) - corner) * scale
+    taken: list[tuple[Floats, Floats]] = []
+    for name, *point in named:
+        if not np.isfinite(point).all():
+            continue
+        text, at = labels.cut(str(name), 110, 8), (point - corner) * scale
+        half = np.array([labels.width(text, 8) / 2 + 1, 6])
+        options = []
+        for up, side in itertools.product((0, 8, -8, 14, -14), (1, -1)):
+            middle = at + np.array([side * (half[0] + 5), up])
+            cost = abs(up) / 20 + (np.abs(cloud - middle) < half + 1).all(axis=1).sum() ** 0.5
+            cost += 50 * sum((np.abs(middle - m) < half + h - 1).all() for m, h in taken)
+            cost += 100 * ((middle < half - 2) | (middle + half > np.add(size, 6))).any()
+            options.append((cost, up, side, middle))
+        _, up, side, middle = min(options, key=lambda option: option[0])
+        taken.append((middle, half))
+        marks.label(ax, text, point[0], point[1], 4.5 * side, 0.75 * up, size=8, gid="row")
+    rings = [row[1] for row in named], [row[2] for row in named]
+    marks.line(ax, *rings, "named", INK, ls="none", marker="o", ms=5.5, mfc="none", mew=0.8)

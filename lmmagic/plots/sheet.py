@@ -10,12 +10,12 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from lmmagic.errors import LmError
-from lmmagic.plots import labels
-from lmmagic.plots.figure import CSS_DPI, DPI, GREY, ModelFigure
+from lmmagic.plots import labels, spares
+from lmmagic.plots.figure import CSS_DPI, GREY
 from lmmagic.plots.labels import NumberTicks, boxed, cut, literal, width
 
 WIDTH, HEIGHT = 720, 300  # CSS pixels, as are all lengths here
@@ -25,13 +25,14 @@ _KEY_ROOM = 135
 
 
 class Sheet:
-    def __init__(self, kind: str, title: str, ax: Axes | None) -> None:
+    def __init__(self, kind: str, title: str, ax: Axes | None, borrowed: bool = False) -> None:
         if ax is not None and not isinstance(ax, Axes):
             raise LmError(
                 f"ax must be one matplotlib Axes, not a {type(ax).__name__}.",
                 "Make one with fig, ax = plt.subplots(), or leave ax= out.",
             )
         self.kind, self.title, self.given = kind, title, ax
+        self.borrowed = borrowed
         self.alt = self.x_label = self.y_label = ""  # the labels that all panels share
         self.notes: list[str] = []
         self.dates = False  # whether x counts days since 1970
@@ -57,11 +58,9 @@ class Sheet:
             self.axes = [self.given]
             return self.axes
         self.height = height + _ROW_HEIGHT * (self.n_rows - 1)
-        self.figure = ModelFigure((WIDTH / CSS_DPI, self.height / CSS_DPI), DPI)
-        self.axes = []
-        for _ in titles:
-            first = self.axes[0] if shared and self.axes else None
-            self.axes.append(self.figure.add_axes((0, 0, 1, 1), sharex=first, sharey=first))
+        self.shape = spares.Shape(self.kind, (WIDTH, self.height), n, shared)
+        self.figure = (spares.borrow if self.borrowed else spares.new_figure)(self.shape)
+        self.axes = self.figure.axes
         return self.axes
 
     def categories(self, ax: Axes, names: Sequence[str]) -> None:
@@ -83,15 +82,15 @@ class Sheet:
         note = boxed(note, WIDTH - 16, 3, _NOTE_SIZE)
         foot = 5 + 14 * len(note.splitlines())
         strip = 17 * any(self.titles)
-        top = 27 + strip
+        top = 29 + strip - 3 * bool(strip)
         handles, names, title = self._key
         key_width = max([width(title) - 34, *map(width, names)]) + 56 if handles else 0
-        right = max(key_width, 18)
+        right = max(key_width, 24)
 
         tall = (self.height - top - foot - 40) / self.n_rows
         leading = axes[:1] if self.shared else axes
         left = max(self._y_axis(ax, tall) for ax in leading) + 14
-        left += 20 * bool(self.y_label or self.own_labels)
+        left += 23 * bool(self.y_label or self.own_labels)
         gap = 14 if self.shared else left + 10
         wide = (WIDTH - left - right + gap) / self.n_columns - gap
         below = max(self._x_axis(ax, wide) for ax in axes) + 9
@@ -106,7 +105,7 @@ class Sheet:
             ax.set_in_layout(True)
             if self.titles[i]:
                 ax.set_title(literal(cut(self.titles[i], wide + 8, 10)))
-            if self.shared and column:
+            if self.shared and column and ax.yaxis.majorTicks[0].label1.get_visible():
                 ax.tick_params(axis="y", labelleft=False)
             if self.shared and i + self.n_columns < len(axes):
                 ax.tick_params(axis="x", labelbottom=False)
@@ -191,7 +190,7 @@ class Sheet:
         step = math.ceil(len(names) * 11 / tall)
         size = labels.TICK_SIZE if tall / len(names) > 15 else 8
         names = [cut(name, 250, size) for name in names[::step]]
-        ax.set_yticks(places[::step], list(map(literal, names)), size=size)
+        _name_ticks(ax.yaxis, places[::step], names, size=size)
         return max(width(name, size) for name in names)
 
     def _x_axis(self, ax: Axes, wide: float) -> float:
@@ -206,11 +205,24 @@ class Sheet:
         gaps = np.diff(places) if len(places) > 1 else np.array([high - low])
         slots = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])[: len(places)]
         ticks = labels.category_ticks(names, (slots * wide / (high - low)).tolist())
-        style: dict[str, Any] = {"size": ticks.size}
-        if ticks.slanted:
-            style |= {"rotation": labels.SLANT, "ha": "right", "rotation_mode": "anchor"}
-        ax.set_xticks(places[:: ticks.step], list(map(literal, ticks.labels)), **style)
+        slant = (labels.SLANT, "right", "anchor") if ticks.slanted else (0, "center", "default")
+        style = dict(zip(("rotation", "ha", "rotation_mode"), slant, strict=True))
+        _name_ticks(ax.xaxis, places[:: ticks.step], ticks.labels, size=ticks.size, **style)
         return ticks.height
+
+
+def _name_ticks(axis: Any, places: Sequence[float], names: Sequence[str], **style: Any) -> None:
+    axis.set_major_locator(FixedLocator(places))
+    axis.set_major_formatter(FixedFormatter(list(map(literal, names))))
+    _style_ticks(axis, **style)
+
+
+def _style_ticks(axis: Any, **style: Any) -> None:
+    """Ticks that are made later copy the first."""
+    if getattr(axis, "lmmagic_style", None) != style:
+        axis.lmmagic_style = style
+        for tick in axis.majorTicks:
+            tick.label1.set(**style)
 
 
 def _number_ticks(
@@ -220,4 +232,6 @@ def _number_ticks(
     formatter = NumberTicks(dates)
     axis.set_major_locator(locator)
     axis.set_major_formatter(formatter)
+    if axis.axis_name == "x":
+        _style_ticks(axis, size=labels.TICK_SIZE, rotation=0, ha="center", rotation_mode="default")
     return formatter.format_ticks(list(locator.tick_values(*limits)))

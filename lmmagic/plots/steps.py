@@ -25,8 +25,8 @@ class Step(NamedTuple):
     end: float  # start + times × the coefficient
     times: float  # the run of a slope, else 1
     reach: float  # the far end of the difference of which the step is a part
-    levels: dict[str, int]  # the levels whose mean `reach` is
-    origin: dict[str, int] | None  # likewise for `start`, where that is one level's mean
+    levels: dict[str, list[int]]  # the levels whose mean `reach` is
+    origin: dict[str, list[int]] | None  # likewise for `start`, in a comparison of levels
     is_slope: bool
 
 
@@ -91,7 +91,8 @@ class Picture(NamedTuple):
                     k: int(np.flatnonzero(w > w.max() - 1e-9)[-1]) for k, w in weights.items()
                 }
                 end = float(self.rows([levels], run, set(term))[0] @ coef)
-                step = Step(j, end - times * coef[j], end, times, end, levels, None, is_slope)
+                ends_at = {label: [level] for label, level in levels.items()}
+                step = Step(j, end - times * coef[j], end, times, end, ends_at, None, is_slope)
                 if len(term) == 1 and term[0] in regression.contrast_coded[position] & {*weights}:
                     step = self._comparison(step, term[0], weights[term[0]])
                 steps.append(step)
@@ -109,7 +110,7 @@ class Picture(NamedTuple):
     def _comparison(self, step: Step, label: str, weights: Floats) -> Step:
         """A main effect: from the mean of the levels that it subtracts, towards the others'."""
         regression, k = self.regression, len(weights)
-        own = np.eye(k)[step.levels[label]]
+        own = np.eye(k)[step.levels[label][0]]
         if label not in regression.codings:
             return step
         if np.allclose(weights, own - 1 / k):
@@ -121,8 +122,8 @@ class Picture(NamedTuple):
             start=start,
             end=start + regression.fit.coef[step.column],
             reach=reach,
-            levels=step.levels if np.count_nonzero(plus) == 1 else {},
-            origin={label: int(minus.argmax())} if np.count_nonzero(minus) == 1 else None,
+            levels={label: np.flatnonzero(plus).tolist()},
+            origin={label: np.flatnonzero(minus).tolist()},
         )
 
 

@@ -38,22 +38,18 @@ def draw_coefficients(sheet: Sheet, request: Request) -> None:
     y = np.arange(n)
     size = float(np.interp(n, [12, 60], [7.5, 3]))
     ax.axvline(0, color=GREY, lw=1, ls=(0, (4, 3)))
-    if n <= 33:
-        ax.grid(axis="y", color=RULE)
-        ax.set_axisbelow(True)
     marks.segments(ax, low, y, high, y, "intervals", marks.BLUE, lw=size / 3.7)
     clear = (low > 0) | (high < 0)
     for own, face in ((clear, marks.BLUE), (~clear, "white")):
         style: dict[str, Any] = {"ls": "none", "marker": "o", "ms": size, "mew": size / 5}
         marks.line(ax, estimate[own], y[own], "estimates", marks.BLUE, mfc=face, **style)
-    for j in y[: n * (n <= 33)].tolist():
-        size = 9 if n < 14 else 7.5
-        if np.isnan(estimate[j]):
-            marks.label(ax, "not estimable", 0, j, 5, color=GREY, size=size)
-        else:
-            marks.label(ax, brief(estimate[j], 3), np.fmax(high[j], estimate[j]), j, 6, size=size)
     left, right = ax.get_xlim()
-    ax.set(xlim=(left, right + 0.15 * (right - left)), ylim=(n - 0.4, -0.6))
+    ax.set(xlim=(left, right + 0.16 * (right - left) * (n <= 33)), ylim=(n - 0.4, -0.6))
+    if n <= 33:
+        marks.segments(ax, left, y, right, y, "rules", RULE, lw=0.8, zorder=0.5)
+        for j, value in enumerate(estimate):
+            text = "aliased" if np.isnan(value) else brief(value)
+            marks.label(ax, text, ax.get_xlim()[1], j, -1, size=9 if n < 17 else 8)
     sheet.y_ticks = range(n), names
     sheet.x_label = "Estimate"
     if np.isfinite(low).any():
