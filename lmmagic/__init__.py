@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from lmmagic import datasets
+from lmmagic.comparing import anova, compare
+from lmmagic.contrasts.hypr import hypr
 from lmmagic.contrasts.named import (
     contr_helmert,
     contr_poly,
@@ -15,11 +17,14 @@ from lmmagic.contrasts.named import (
 )
 from lmmagic.errors import LmError
 from lmmagic.fitting import lm
+from lmmagic.inference import emmeans, emtrends, eta_squared, omega_squared
 from lmmagic.model import Model
 
 __all__ = [
     "LmError",
     "Model",
+    "anova",
+    "compare",
     "contr_SAS",
     "contr_helmert",
     "contr_poly",
@@ -27,7 +32,12 @@ __all__ = [
     "contr_sum",
     "contr_treatment",
     "datasets",
+    "emmeans",
+    "emtrends",
+    "eta_squared",
+    "hypr",
     "lm",
+    "omega_squared",
 ]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -254,7 +255,7 @@ class Model(Display):
         """The live panel: contrast pickers and interaction toggles over the table and plot."""
         from lmmagic.notebook.explore import explore
 
-        return explore(self, caller_namespace(2))
+        return explore(self, sys._getframe(2))
 
     def _shown(self) -> Summary:
         return Summary(self._regression, self._level, self._vcov)

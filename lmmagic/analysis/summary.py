@@ -94,15 +94,15 @@ class Summary(Result):
 
     def _blocks(self, style: Style) -> list[Block]:
         regression, estimates = self._regression, self._estimates
-        spec = estimate_format(estimates, style.digits)
+        cells = numbers.precision(estimates.estimate, estimates.std_error, style.digits)
         low, high = estimates.interval(self._level)
         level = percent(self._level)
         columns = [
             Column("Coefficient", regression.names, "left"),
-            Column("Estimate", numbers.formatted(estimates.estimate, spec, "NA")),
-            Column(f"{self._vcov or 'Std.'} error", numbers.formatted(estimates.std_error, spec)),
-            Column(f"{level} low", numbers.formatted(low, spec)),
-            Column(f"{level} high", numbers.formatted(high, spec)),
+            Column("Estimate", cells(estimates.estimate, "NA")),
+            Column(f"{self._vcov or 'Std.'} error", cells(estimates.std_error)),
+            Column(f"{level} low", cells(low)),
+            Column(f"{level} high", cells(high)),
             Column("t", numbers.statistics(estimates.statistic, style.digits)),
             numbers.p_column(estimates.p_value, style),
             Column("What it estimates", sentences(regression), "prose"),
@@ -124,11 +124,9 @@ class Summary(Result):
             ("σ", f"{numbers.single(s.sigma, digits)} on {s.df_residual:,} df"),
         ]
         if s.statistic == s.statistic:
-            p = numbers.p_value(s.p_value, digits)
-            test = f"{numbers.statistics([s.statistic], digits)[0]} on {s.df:,} and {s.df_residual:,} df"
-            fit.append(
-                ("F (not robust)" if self._vcov else "F", f"{test}, p {'= ' * (p[0] != '<')}{p}")
-            )
+            test = f"{numbers.statistics([s.statistic], digits)[0]} on {s.df:,} and"
+            test += f" {s.df_residual:,} df, {numbers.p_clause(s.p_value, digits)}"
+            fit.append(("F (not robust)" if self._vcov else "F", test))
         quartiles = residual_quartiles(regression)
         cells = numbers.formatted(quartiles, numbers.number_format(quartiles[::4], digits))
         spread = ", ".join(
@@ -184,9 +182,8 @@ class Summary(Result):
     def _console_fit(self, digits: int) -> list[str]:
         regression = self._regression
         s = fit_statistics(regression)
-        lines = [
-            f"Residual standard error: {console.number(float(f'{s.sigma:.{digits}g}'), digits)} on {s.df_residual} degrees of freedom"
-        ]
+        sigma = console.number(float(f"{s.sigma:.{digits}g}"), digits)
+        lines = [f"Residual standard error: {sigma} on {s.df_residual} degrees of freedom"]
         if lost := regression.frame.n_incomplete:
             lines.append(
                 f"  ({count(lost, 'observation').replace(',', '')} deleted due to missingness)"

@@ -45,13 +45,15 @@ def _html(block: Block) -> str:
         return _folded_table(block)
     if isinstance(block, Heading):
         title = block.title and f"<strong>{escape(block.title)}</strong> "
-        return f'<p class="lm-heading">{title}{block.code and f"<code>{escape(block.code)}</code>"}</p>'
+        code = block.code and f"<code>{escape(block.code)}</code>"
+        return f'<p class="lm-heading">{title}{code}</p>'
     if isinstance(block, Facts):
         items = (
             f"<span>{label and f'<b>{escape(label)}</b> '}{escape(value)}</span>"
             for label, value in block.items
         )
-        return f'<p class="lm-facts">{"<span class=lm-dot> · </span>".join(items)}</p>'
+        line = '<span class="lm-dot"> · </span>'.join(items)
+        return line and f'<p class="lm-facts">{line}</p>'
     if isinstance(block, Paragraph):
         if block.kind == "code":
             return f'<pre class="lm-code">{html.escape(block.text)}</pre>'

@@ -38,7 +38,7 @@ _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", '"': r"\textquotedbl{}"}
     | {"`": r"\textasciigrave{}", "'": r"\textquotesingle{}", "[": "{[}", "]": "{]}"}
-    | {"*": "{*}", "-": "-{}", "…": r"\ldots{}", "\n": " "}
+    | {"*": "{*}", "-": "-{}", "…": r"\ldots{}", "\n": " ", "\u2007": r"\phantom{0}"}
     | {letter: rf"\ensuremath{{{_greek(letter)}}}" for letter in _GREEK}
     | {symbol: rf"\ensuremath{{{code}}}" for symbol, code in _SYMBOLS.items()}
     | {digit: rf"\ensuremath{{{{}}_{i}}}" for i, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")}

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from lmmagic.display.blocks import Column
 from lmmagic.errors import check_flag, check_whole
 
 _MOST_DECIMALS = 7
+_FIGURE_SPACE = "\u2007"
 _SMALLEST_P = 2.2e-16
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 STARS_LEGEND = "*** p < 0.001, ** p < 0.01, * p < 0.05, . p < 0.1"
+
+Formatter = Callable[..., list[str]]
 
 
 class Style(NamedTuple):
@@ -27,7 +30,7 @@ def _floats(values: Iterable[float]) -> list[float]:
     return values.tolist() if hasattr(values, "tolist") else list(values)
 
 
-def number_format(scale: Iterable[float], digits: int) -> str:
+def number_format(scale: Iterable[float], digits: int, most_decimals: int = _MOST_DECIMALS) -> str:
     """One format for a column: `digits` for the largest of `scale`, one less for the smallest."""
     sizes = [abs(x) for x in _floats(scale) if x and math.isfinite(x)]
     if not sizes:
@@ -36,7 +39,7 @@ def number_format(scale: Iterable[float], digits: int) -> str:
     smallest = min(x for x in sizes if x > 1e-11 * largest)  # the rest is rounding noise
     top, bottom = math.floor(math.log10(largest)), math.floor(math.log10(smallest))
     decimals = max(digits - 1 - top, digits - 2 - bottom, 0)
-    if top >= 12 or decimals > _MOST_DECIMALS + max(digits - 4, 0):
+    if top >= 12 or decimals > most_decimals + max(digits - 4, 0):
         return f".{digits - 1}e"
     return f".{decimals}f"
 
@@ -49,6 +52,29 @@ def formatted(values: Iterable[float], spec: str, missing: str = "") -> list[str
 def column(values: Iterable[float], digits: int, missing: str = "") -> list[str]:
     values = _floats(values)
     return formatted(values, number_format(values, digits), missing)
+
+
+def precision(estimates: Iterable[float], errors: Iterable[float], digits: int) -> Formatter:
+    """Formats for rows of estimates, whose standard errors say how many decimals mean something.
+
+    A row that needs fewer decimals is padded with figure spaces, so the points still line up.
+    """
+    estimates, errors = _floats(estimates), _floats(errors)
+    scale = errors if any(error > 0 for error in errors) else estimates
+    shared = number_format(scale, digits, _MOST_DECIMALS + 3)
+    if any(abs(x) >= 1e12 for x in estimates):
+        shared = f".{digits - 1}e"
+    most = int(shared[1:-1])
+    needed = [
+        max(digits - 1 - math.floor(math.log10(abs(x))), 1) if 0 < abs(x) < math.inf else most
+        for x in scale
+    ]
+    if shared[-1] == "e" or min(needed, default=most) >= most - 1:
+        return lambda values, missing="": formatted(values, shared, missing)
+    return lambda values, missing="": [
+        formatted([x], f".{min(own, most)}f", missing)[0] + _FIGURE_SPACE * (most - own) * (x == x)
+        for x, own in zip(_floats(values), needed, strict=True)
+    ]
 
 
 def statistics(values: Iterable[float], digits: int) -> list[str]:
@@ -76,11 +102,14 @@ def p_value(p: float, digits: int) -> str:
         return ""
     if p < _SMALLEST_P:
         return f"< {_SMALLEST_P}"
-    return (
-        f"{p:.{digits}f}"
-        if p >= 10 ** (1 - max(digits, 2)) and digits > 1
-        else f"{p:.{max(digits - 1, 1)}e}"
-    )
+    digits = max(digits, 2)
+    return f"{p:.{digits}f}" if p >= max(10**-digits, 1e-6) else f"{p:.{digits - 1}e}"
+
+
+def p_clause(p: float, digits: int) -> str:
+    """'p = 0.0123' or 'p < 2.2e-16'."""
+    text = p_value(p, digits)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
 def stars(p: float) -> str:
@@ -96,5 +125,5 @@ def p_column(values: Iterable[float], style: Style, header: str = "p") -> Column
     return Column(header, cells, "left")
 
 
-def has_stars(values: Sequence[float] | Iterable[float], style: Style) -> bool:
+def has_stars(values: Iterable[float], style: Style) -> bool:
     return style.stars and any(p < _STARS[-1][0] for p in _floats(values))

@@ -23,6 +23,7 @@ class Display(ABC):
     """Subclasses give `_blocks`, and `_console` too where R has a layout of its own."""
 
     _style = Style()
+    _sections: Display | None = None
 
     @abstractmethod
     def _blocks(self, style: Style) -> Sequence[Block]: ...
@@ -46,17 +47,36 @@ class Display(ABC):
         object.__setattr__(other, "_style", style.checked())
         return other
 
+    def _showing(self: Self, sections: Display) -> Self:
+        """The same result, displayed as the sections that a magic's show= asked for."""
+        other = copy.copy(self)
+        object.__setattr__(other, "_sections", sections)
+        return other
+
     def _note_blocks(self) -> list[Block]:
-        return [Paragraph(note, "note") for note in self.notes]
+        return [Paragraph(note, "note") for note in (self._sections or self).notes]
+
+    def _all_blocks(self) -> list[Block]:
+        return [*(self._sections or self)._blocks(self._style), *self._note_blocks()]
 
     def to_html(self) -> str:
-        return to_html([*self._blocks(self._style), *self._note_blocks()])
+        return to_html(self._all_blocks())
 
     def to_latex(self) -> str:
-        return to_latex([*self._blocks(self._style), *self._note_blocks()])
+        return to_latex(self._all_blocks())
 
     def __repr__(self) -> str:
-        return "\n\n".join(filter(None, [self._console(self._style), to_text(self._note_blocks())]))
+        console = (self._sections or self)._console(self._style)
+        return "\n\n".join(filter(None, [console, to_text(self._note_blocks())]))
+
+    def _bundle(self) -> dict[str, str]:
+        """Every format that a notebook stores, from one pass over the numbers."""
+        blocks = self._all_blocks()
+        return {
+            "text/html": to_html(blocks),
+            "text/latex": to_latex(blocks),
+            "text/plain": repr(self),
+        }
 
     def _repr_html_(self) -> str:
         return self.to_html()
@@ -91,3 +111,13 @@ class Sections(Display):
 
     def _console(self, style: Style) -> str:
         return "\n\n".join(part._console(style) for part in self.parts)
+
+
+class Message(Display):
+    """A sentence in the place of a result."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def _blocks(self, style: Style) -> list[Block]:
+        return [Paragraph(self._text, "caption")]

@@ -23,7 +23,7 @@ def _lines(block: Block) -> list[str]:
     if isinstance(block, Table):
         return ["", *([block.caption] if block.caption else []), *table_lines(block), ""]
     if isinstance(block, Heading):
-        return ["", ": ".join(filter(None, block))]
+        return ["", " ".join(filter(None, block))]
     if isinstance(block, Facts):
         return [": ".join(filter(None, item)) for item in block.items]
     if isinstance(block, Paragraph):
@@ -56,4 +56,4 @@ def table_lines(table: Table, gap: str = "  ") -> list[str]:
             pad = str.rjust if table.columns[len(padded)].align == "right" else str.ljust
             padded.append([pad(cell, width) for cell in cells])
     lines = [gap.join(row).rstrip() for row in (over, *zip(*padded, strict=True))]
-    return lines if lines[0] else lines[1:]
+    return [line.replace("\u2007", " ") for line in (lines if lines[0] else lines[1:])]

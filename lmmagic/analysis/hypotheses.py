@@ -1,0 +1,183 @@
+"""What each coefficient tests: as a formula in cell means, as a sentence, and as weights."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from lmmagic import limits
+from lmmagic.analysis.estimands import CellWeights, cell_names, contexts, level_weights, tangles
+from lmmagic.analysis.meanings import filler_columns, quantity_symbol, sentences
+from lmmagic.analysis.notes import aliasing_notes
+from lmmagic.analysis.phrases import spelled
+from lmmagic.analysis.provenance import coding_facts
+from lmmagic.analysis.summary import coefficient_estimates
+from lmmagic.core.arrays import Floats
+from lmmagic.display import numbers
+from lmmagic.display.blocks import Block, Column, Facts, Fold, Heading, Paragraph, Table
+from lmmagic.display.fractions import combination, fraction
+from lmmagic.display.numbers import Style
+from lmmagic.display.result import Result
+from lmmagic.errors import LmError
+from lmmagic.regression import Regression
+
+_MOST_EXPANDED = 9  # cells in a formula
+_MOST_SHOWN = 24  # cells, and coefficients, in the table of weights
+
+
+class Hypotheses(Result):
+    def __init__(self, regression: Regression) -> None:
+        self._regression = regression
+
+    @property
+    def notes(self) -> list[str]:
+        codings = self._regression.codings.values()
+        return [note for coding in codings for note in coding.notes] + aliasing_notes(
+            self._regression
+        )
+
+    @property
+    def sentences(self) -> pd.Series:
+        """Each coefficient's meaning in words."""
+        return pd.Series(sentences(self._regression), self._regression.names, name="meaning")
+
+    @property
+    def formulas(self) -> pd.Series:
+        """Each coefficient as a formula in the means, or the slopes, of cells."""
+        return pd.Series(self._formulas(), self._regression.names, name="formula")
+
+    def to_frame(self) -> pd.DataFrame:
+        """A column of weights for each cell. With covariates, `of` says what they weigh."""
+        regression = self._regression
+        n_cells, p = self._n_cells(), regression.design.width
+        if n_cells * p > limits.GRID_ENTRIES:
+            raise LmError(
+                f"The table of weights would have {p:,} rows and {n_cells:,} cells; the limit is "
+                f"{limits.GRID_ENTRIES:,} numbers.",
+                "Use .formulas or .sentences, which don't need every cell.",
+            )
+        frame = pd.DataFrame(
+            self._weights(), pd.Index(regression.names, name="term"), self._cells()
+        )
+        if len(regression.design.products) > 1:
+            symbols = [quantity_symbol(regression, j).replace("μ", "mean") for j in range(p)]
+            frame.insert(0, "of", symbols, allow_duplicates=True)
+        return frame
+
+    def _n_cells(self) -> int:
+        return math.prod(len(coding.levels) for coding in self._regression.codings.values())
+
+    def _cells(self) -> list[str]:
+        levels = (coding.levels for coding in self._regression.codings.values())
+        return [":".join(cell) or "all rows" for cell in itertools.product(*levels)]
+
+    def _weights(self) -> Floats:
+        """A factor that doesn't matter to a coefficient gets equal weights."""
+        regression = self._regression
+        equal = {
+            x: np.full(len(c.levels), 1 / len(c.levels)) for x, c in regression.codings.items()
+        }
+        rows = np.empty((regression.design.width, self._n_cells()))
+        for context in contexts(regression):
+            for j, pick in zip(context.columns, context.picks, strict=True):
+                rows[j] = _outer(list((equal | level_weights(regression, context, pick)).values()))
+        for j, tangle in tangles(regression).items():
+            if tangle.cells is not None:
+                grid = np.zeros([len(weights) for weights in equal.values()])
+                at = [tangle.cells.codes.get(label, slice(None)) for label in equal]
+                for cell, weight in enumerate(tangle.cells.weights):
+                    part = tuple(x if isinstance(x, slice) else x[cell] for x in at)
+                    grid[part] = weight / grid[part].size
+                rows[j] = grid.ravel()
+            elif not tangle.usual:
+                rows[j] = np.nan
+        rows[regression.fit.aliased] = np.nan
+        return rows + 0.0
+
+    def _formulas(self) -> list[str]:
+        regression = self._regression
+        formulas = [
+            self._formula(quantity_symbol(regression, j), level_weights(regression, context, pick))
+            for context in contexts(regression)
+            for j, pick in zip(context.columns, context.picks, strict=True)
+        ]
+        for j, tangle in tangles(regression).items():
+            if not tangle.usual:
+                formulas[j] = self._solved_formula(quantity_symbol(regression, j), tangle.cells)
+        return ["" if lost else x for x, lost in zip(formulas, regression.fit.aliased, strict=True)]
+
+    def _formula(self, symbol: str, weights: dict[str, Floats]) -> str:
+        if not weights:
+            return symbol
+        levels = {label: self._regression.codings[label].levels for label in weights}
+        used = {label: w.nonzero()[0] for label, w in weights.items()}
+        if math.prod(map(len, used.values())) <= _MOST_EXPANDED:
+            cells = itertools.product(*([levels[x][i] for i in at] for x, at in used.items()))
+            names = [f"{symbol}[{':'.join(cell)}]" for cell in cells]
+            return combination(_outer([weights[x][at] for x, at in used.items()]).tolist(), names)
+        # Too long to multiply out, so each factor keeps its own bracket.
+        parts = (_short(w, levels[label]) for label, w in weights.items())
+        return f"{symbol}[{' : '.join(parts)}]"
+
+    def _solved_formula(self, symbol: str, cells: CellWeights | None) -> str:
+        if cells is None or np.count_nonzero(cells.weights) > _MOST_EXPANDED:
+            return "see .to_frame()" if cells else ""
+        used = cells.weights.nonzero()[0]
+        names = cell_names(self._regression, {x: at[used] for x, at in cells.codes.items()})
+        return combination(cells.weights[used].tolist(), [f"{symbol}[{x}]" for x in names])
+
+    def _blocks(self, style: Style) -> list[Block]:
+        regression = self._regression
+        estimates = coefficient_estimates(regression)
+        cells = numbers.precision(estimates.estimate, estimates.std_error, style.digits)
+        names = Column("Coefficient", regression.names, "left")
+        columns = [
+            names,
+            Column("Estimate", cells(estimates.estimate, "NA")),
+            Column("Formula", self._formulas(), "prose"),
+            Column("In words", sentences(regression), "prose"),
+        ]
+        caption = "Each t test asks whether this quantity is 0."
+        if regression.codings:
+            caption += (
+                f" μ[…] is the model's mean for those levels of {':'.join(regression.codings)}."
+                if len(regression.codings) < 6
+                else " μ[…] is the model's mean for those levels."
+            )
+            caption += " A factor that a formula doesn't name makes no difference to it." * (
+                len(regression.codings) > 1
+            )
+        blocks: list[Block] = [
+            Heading("What each coefficient tests in", regression.formula.text),
+            Facts(coding_facts(regression)),
+            Table(columns, muted=filler_columns(regression)),
+            Paragraph(caption, "caption"),
+        ]
+        if regression.codings and max(self._n_cells(), regression.design.width) <= _MOST_SHOWN:
+            weights = [
+                Column(cell, [fraction(w) if w == w else "" for w in column.tolist()])
+                for cell, column in zip(self._cells(), self._weights().T, strict=True)
+            ]
+            blocks.append(Fold("The weights on each cell", [Table([names, *weights])]))
+        return blocks
+
+
+def _outer(weights: list[Floats]) -> Floats:
+    return reduce(np.multiply.outer, weights, np.ones(())).ravel()
+
+
+def _short(weights: Floats, levels: tuple[str, ...]) -> str:
+    """One factor's weights inside a bracket."""
+    if np.ptp(weights) < 1e-12:
+        return f"mean of {len(levels)}"
+    formula = spelled(weights, levels)
+    if formula is not None:
+        return formula if np.count_nonzero(weights) == 1 else f"({formula})"
+    top = int(weights.argmax())
+    if np.allclose(np.delete(weights, top), -1 / len(levels)):
+        return f"({levels[top]} − mean of {len(levels)})"
+    return f"contrast of {np.count_nonzero(weights)} levels"

@@ -1,0 +1,1 @@
+"""The notebook side: the cell grammar, the magics and the live panel."""

@@ -1,0 +1,131 @@
+"""%lm, %%lm, %anova and %%anova."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from typing import Any
+
+from IPython.core.magic import (
+    Magics,
+    line_cell_magic,
+    magics_class,
+    needs_local_scope,
+    no_var_expand,
+)
+from traitlets import Bool, Float, Int
+
+from lmmagic.display.numbers import Style
+from lmmagic.display.result import Display
+from lmmagic.errors import check_level
+from lmmagic.notebook.execution import execute
+from lmmagic.notebook.grammar import read_cell
+from lmmagic.notebook.lifetime import panels_of
+from lmmagic.notebook.options import read_option
+from lmmagic.notebook.output import BLANK, plot_bundle, result_of
+from lmmagic.notebook.panel import Panel, publish
+from lmmagic.notebook.view import DEFAULT_SECTION, Entry, Options
+
+
+@magics_class
+class LmMagics(Magics):
+    """Linear models the R way."""
+
+    interactive = Bool(True, help="Show live controls above %%lm and %%anova.").tag(config=True)
+    digits = Int(4, help="Significant digits in tables.").tag(config=True)
+    level = Float(0.95, help="The level of confidence intervals.").tag(config=True)
+    stars = Bool(True, help="Mark small p-values with stars.").tag(config=True)
+
+    def __init__(self, shell: Any) -> None:
+        super().__init__(shell)
+        self._last: Entry | None = None
+        panels_of(shell)
+
+    @no_var_expand
+    @needs_local_scope
+    @line_cell_magic
+    def lm(self, line: str, cell: str | None = None, local_ns: Any = None) -> Display | None:
+        """Fit a linear model from an R formula.
+
+        %lm returns the Model. %%lm shows it under live controls, with a plot::
+
+            %lm len ~ supp * factor(dose), data=ToothGrowth
+            m = %lm log(mpg) ~ wt + factor(cyl), data=mtcars, subset=am == 1 & hp < 200
+
+            %%lm data=warpbreaks, show=c(summary, hypotheses)
+            contrasts(tension) <- contr.sum
+            small <- breaks ~ wool + tension
+            large <- breaks ~ wool * tension
+
+        A named formula binds its Model in the notebook. Several are shown side by side.
+
+        Options, separated by commas:
+
+        data         a DataFrame, any Python expression for one, or a bundled data set
+        subset       a condition, such as x > 2 & g %in% c("a", "b")
+        weights      a column or an expression
+        contrasts    list(a = contr.sum): also contr.treatment(base = "b"), contr.helmert,
+                     contr.sdif, contr.poly, a matrix, or hypr(first = b ~ a)
+        vcov         "HC0" to "HC3", for robust standard errors
+        show         summary, equation, anova, steps, hypotheses, design, means, diagnostics
+        plot         FALSE, or fit, interaction, offsets, variation, null, shares, design, box,
+                     bars, coefficients, residuals, diagnostics; with x, by and facet
+        level        of the intervals (0.95)
+        digits       significant digits (4); stars=FALSE hides the stars
+        interactive  TRUE or FALSE: whether to show the controls
+
+        %config LmMagics shows the notebook's defaults.
+        """
+        return self._run("lm", line, cell, local_ns)
+
+    @no_var_expand
+    @needs_local_scope
+    @line_cell_magic
+    def anova(self, line: str, cell: str | None = None, local_ns: Any = None) -> Display | None:
+        """The analysis of variance of one model, or the tests between nested models.
+
+        %anova returns the table. %%anova shows it under live controls, with a plot::
+
+            %anova breaks ~ wool * tension, data=warpbreaks, type=3
+            %anova small, large, test="LRT"
+            %anova large, interactive=True
+            %anova
+
+            %%anova data=Moore, show=c(anova, steps)
+            conformity ~ fcategory * partner.status
+
+        With no model, it takes the one that a magic fitted last.
+
+        Options, besides data, subset, weights, show, plot and the others of %lm:
+
+        type          1 (sequential), 2 or 3, for one model
+        permutations  a number, such as 9999, for permutation p-values, drawn from seed (0)
+        test          "F", or "LRT" (also called "Chisq"), for several models
+        """
+        return self._run("anova", line, cell, local_ns)
+
+    def _run(self, magic: str, line: str, body: str | None, local_ns: Any) -> Display | None:
+        shell: Any = self.shell
+        namespace = ChainMap(local_ns or {}, shell.user_ns)
+        cell = read_cell(magic, line, body or "")
+        interactive = body is not None and self.interactive
+        if "interactive" in cell.options:
+            interactive = read_option("interactive", cell.options["interactive"], namespace)
+        as_panel = body is not None or interactive
+        style = Style(self.digits, self.stars).checked()
+        defaults = Options((DEFAULT_SECTION[magic],), check_level(self.level), *style, as_panel)
+        view = execute(cell, namespace, defaults, self._last)
+
+        # Everything that can fail comes before anything is bound or shown.
+        shown = Panel(view, live=interactive) if as_panel else result_of(view)
+        plot = BLANK if as_panel else plot_bundle(view)
+        for place, entry in enumerate(view.entries):
+            if entry.name:
+                shell.user_ns[entry.name] = view.model(place)
+            if entry.regression is not entry.origin:
+                self._last = entry
+        if isinstance(shown, Panel):
+            shown.show()
+            return None
+        if plot is not BLANK:
+            publish(plot)
+        return shown

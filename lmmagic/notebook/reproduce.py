@@ -1,0 +1,150 @@
+"""The cell that reproduces a view."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from typing import Any
+
+import pandas as pd
+
+from lmmagic import datasets
+from lmmagic.contrasts.coding import Coding
+from lmmagic.formula.frame import Frame
+from lmmagic.formula.scope import Namespace
+from lmmagic.model import Model, regression_of
+from lmmagic.notebook.events import formula_with
+from lmmagic.notebook.view import Entry, View
+from lmmagic.syntax import deparse
+from lmmagic.syntax.lexer import is_plain_name
+from lmmagic.syntax.parser import Node
+
+
+def entry_for(model: Model, namespace: Namespace, name: str | None = None) -> Entry:
+    """A model that was fitted earlier. If its data has a name, its cell won't need the model."""
+    regression = regression_of(model)
+    frame = regression.frame
+    public = {key: value for key, value in namespace.items() if not key.startswith("_")}
+    name = name or next((key for key, value in public.items() if value is model), None)
+    options = {"subset": frame.subset, "weights": frame.weights_option}
+    arguments = {key: x.text for key, x in options.items() if isinstance(x, Node)}
+    data = _name_of_data(frame, public)
+    spellable = data is not None and all(x is None or isinstance(x, Node) for x in options.values())
+    if spellable and data:
+        arguments = {"data": data} | arguments
+    return Entry(
+        regression,
+        arguments=arguments if spellable else {},
+        vcov=model._vcov,
+        base=None if spellable else name or "model",
+        origin=regression,
+        title=name,
+    )
+
+
+def _name_of_data(frame: Frame, namespace: Namespace) -> str | None:
+    table = frame.scope.table
+    if table is None:
+        return ""
+
+    def is_it(other: Any) -> bool:
+        return (
+            isinstance(other, pd.DataFrame) and other.shape == table.shape and other.equals(table)
+        )
+
+    found = next((name for name, value in namespace.items() if is_it(value)), None)
+    if found is None and len(table) < 5_000:
+        unshadowed = (name for name in datasets.names() if name not in namespace)
+        found = next((name for name in unshadowed if is_it(datasets.load(name))), None)
+    return found
+
+
+def cell_code(view: View) -> str:
+    entries = view.entries
+    arguments = [_arguments(entry) for entry in entries if entry.base is None]
+    shared = (
+        {k: v for k, v in arguments[0].items() if all(a.get(k) == v for a in arguments)}
+        if arguments
+        else {}
+    )
+    if view.magic == "anova" or len(arguments) < len(entries):
+        shared.pop("vcov", None)
+    line = [f"{name}={text}" for name, text in (shared | _options(view)).items()]
+    body = []
+    for entry in entries:
+        own = {k: v for k, v in _arguments(entry).items() if k not in shared}
+        codings = _codings(entry)
+        if len(entries) == 1:
+            body += [f"contrasts({label}) <- {text}" for label, text in codings.items()]
+        elif codings:
+            pairs = (
+                f"{deparse.name(label.strip('`'))} = {text}" for label, text in codings.items()
+            )
+            own["contrasts"] = f"list({', '.join(pairs)})"
+        body.append((f"{entry.name} <- " if entry.name else "") + _model(entry, own))
+    return "\n".join([f"%%{view.magic} {', '.join(line)}".replace("\n", " ").rstrip(), *body])
+
+
+def _arguments(entry: Entry) -> dict[str, str]:
+    return entry.arguments | ({"vcov": deparse.string(entry.vcov)} if entry.vcov else {})
+
+
+def _model(entry: Entry, own: dict[str, str]) -> str:
+    formula = entry.regression.formula
+    text = formula.text
+    if entry.base is not None and any(node.text == "." for node in formula.node.walk()):
+        text = formula_with(entry.regression, formula.terms)
+    rest = "".join(f", {name} = {value}" for name, value in own.items())
+    if entry.base is None:
+        return f"lm({text}{rest})" if own else text
+    return (
+        entry.base
+        if entry.regression is entry.origin and not own
+        else f"update({entry.base}, {text}{rest})"
+    )
+
+
+def _options(view: View) -> dict[str, str]:
+    spelled = {}
+    for option in fields(view.options):
+        name, value = option.name, getattr(view.options, option.name)
+        if value == getattr(view.defaults, name):
+            continue
+        if isinstance(value, bool):
+            spelled[name] = str(value).upper()
+        elif name == "show":
+            spelled[name] = value[0] if len(value) == 1 else f"c({', '.join(value)})"
+        elif isinstance(value, str):
+            spelled[name] = (
+                value if deparse.name(value) == value and name != "test" else deparse.string(value)
+            )
+        else:
+            spelled[name] = repr(value)
+    return spelled
+
+
+def _codings(entry: Entry) -> dict[str, str]:
+    regression = entry.regression
+    return {
+        label: entry.codings.get(label) or coding_code(coding)
+        for label, coding in regression.codings.items()
+        if label in regression.specs
+    }
+
+
+def coding_code(coding: Coding) -> str:
+    scheme = coding.scheme
+    if scheme is not None and scheme.build(coding.levels)[1] == list(coding.columns):
+        arguments = ["centered = TRUE"] * scheme.centered
+        position = scheme.base_position(coding.levels)
+        if position != scheme._replace(base=None).base_position(coding.levels):
+            arguments.insert(0, f"base = {deparse.string(coding.levels[position])}")
+        return f"contr.{scheme.name}" + (f"({', '.join(arguments)})" if arguments else "")
+    columns = (
+        f"{name if is_plain_name(name) else deparse.string(name)} = c({', '.join(map(_exact, values))})"
+        for name, values in zip(coding.columns, coding.matrix.T.tolist(), strict=True)
+    )
+    return f"cbind({', '.join(columns)})"
+
+
+def _exact(value: float) -> str:
+    return repr(value + 0.0).removesuffix(".0")

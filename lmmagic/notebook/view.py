@@ -1,0 +1,75 @@
+"""What a cell or a panel shows: its models and its options. A click makes a new View."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from lmmagic.display.numbers import Style
+from lmmagic.model import Model
+from lmmagic.regression import Regression
+
+SECTIONS = ("summary", "equation", "anova", "steps", "hypotheses", "design", "means", "diagnostics")
+DEFAULT_SECTION = {"lm": "summary", "anova": "anova"}
+
+
+@dataclass(frozen=True)
+class Options:
+    show: tuple[str, ...]
+    level: float = 0.95
+    digits: int = 4
+    stars: bool = True
+    plot: str | bool = True  # a kind; True for the one that suits the model
+    x: str | None = None
+    by: str | None = None
+    facet: str | None = None
+    type: int = 1
+    test: str = "F"
+    permutations: int | None = None
+    seed: int = 0
+
+    @property
+    def style(self) -> Style:
+        return Style(self.digits, self.stars)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One model of a view, with what is needed to write it as a line of a cell."""
+
+    regression: Regression
+    name: str | None = None  # that the cell binds it to
+    arguments: dict[str, str] = field(default_factory=dict)  # data, subset and weights, as typed
+    vcov: str | None = None
+    codings: dict[str, str] = field(default_factory=dict)  # by factor, as typed
+    base: str | None = None  # the fitted model that it comes from, where its data has no name
+    origin: Regression | None = None  # that fitted model
+    title: str | None = None  # what tables call it
+
+
+@dataclass(frozen=True)
+class View:
+    magic: str
+    entries: tuple[Entry, ...]
+    options: Options
+    defaults: Options  # the notebook's; a cell needn't spell these
+
+    @property
+    def regression(self) -> Regression:
+        """The last model, on which the controls act."""
+        return self.entries[-1].regression
+
+    @property
+    def titles(self) -> list[str]:
+        titles = [entry.title or f"Model {i + 1}" for i, entry in enumerate(self.entries)]
+        return [x if titles.count(x) == 1 else f"{x} ({i + 1})" for i, x in enumerate(titles)]
+
+    def model(self, place: int = -1) -> Model:
+        entry = self.entries[place]
+        return Model(entry.regression, self.options.level, entry.vcov).styled(*self.options.style)
+
+    def with_last(self, **changes: Any) -> View:
+        return replace(self, entries=(*self.entries[:-1], replace(self.entries[-1], **changes)))
+
+    def with_options(self, **changes: Any) -> View:
+        return replace(self, options=replace(self.options, **changes))

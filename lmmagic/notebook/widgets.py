@@ -1,0 +1,99 @@
+"""The few kinds of control that the panel uses, made alike and freed together."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import ipywidgets as ipw
+
+Choices = Sequence[tuple[str, Any]]
+
+
+def _label(text: str) -> str:
+    """A description as text. ipywidgets 7 reads it as HTML, and every version as mathematics."""
+    text = text.replace("\\", "⧵").replace("$", "＄" if text.count("$") > 1 else "$")
+    return html.escape(text) if ipw.__version__.startswith("7") else text
+
+
+class Kit:
+    """Makes widgets. Their handlers run for the user's changes, not for the panel's own."""
+
+    def __init__(self) -> None:
+        self._made: list[ipw.Widget] = []
+        self._quiet = False
+        # Shared, since each layout and style is a widget too, with messages of its own.
+        self._fitted = self._keep(ipw.Layout(width="auto"))
+        self._hidden = self._keep(ipw.Layout(display="none"))
+        self._flowing = self._keep(ipw.Layout(flex_flow="row wrap", align_items="center"))
+
+    def _keep(self, widget: Any) -> Any:
+        self._made.append(widget)
+        return widget
+
+    def _watched(self, widget: Any, handler: Callable[[Any], None]) -> Any:
+        widget.observe(lambda change: self._quiet or handler(change["new"]), "value")
+        return self._keep(widget)
+
+    @contextmanager
+    def quietly(self) -> Iterator[None]:
+        self._quiet = True
+        try:
+            yield
+        finally:
+            self._quiet = False
+
+    def dropdown(self, handler: Callable[[Any], None]) -> ipw.Dropdown:
+        return self._watched(ipw.Dropdown(layout=self._fitted), handler)
+
+    def toggle(self, handler: Callable[[bool], None]) -> ipw.ToggleButton:
+        return self._watched(ipw.ToggleButton(layout=self._fitted, icon="toggle-off"), handler)
+
+    def text(self, handler: Callable[[str], None]) -> ipw.Text:
+        return self._watched(ipw.Text(layout=self._fitted), handler).add_class("lm-typed")
+
+    def button(self, label: str, handler: Callable[[], None]) -> ipw.Button:
+        button = self._keep(ipw.Button(description=label, layout=self._fitted))
+        button.on_click(lambda _: handler())
+        return button
+
+    def html(self, value: str = "", css_class: str = "lm-text") -> ipw.HTML:
+        return self._keep(ipw.HTML(value, layout=self._fitted)).add_class(css_class)
+
+    def row(self, children: Sequence[ipw.Widget], css_class: str = "lm-row") -> ipw.HBox:
+        return self._keep(ipw.HBox(list(children), layout=self._flowing)).add_class(css_class)
+
+    def column(self, children: Sequence[ipw.Widget]) -> ipw.VBox:
+        return self._keep(ipw.VBox(list(children), layout=self._fitted))
+
+    def set_visible(self, widget: ipw.Widget, visible: bool) -> None:
+        shown = self._flowing if isinstance(widget, ipw.HBox) else self._fitted
+        widget.layout = shown if visible else self._hidden
+
+    def set_dropdown(self, widget: ipw.Dropdown, label: str, choices: Choices, value: Any) -> None:
+        with widget.hold_sync():
+            widget.description = _label(label)
+            if tuple(widget.options) != tuple(choices):
+                widget.options = tuple(choices)
+            widget.value = value
+
+    def set_toggle(self, widget: ipw.ToggleButton, label: str, on: bool) -> None:
+        with widget.hold_sync():
+            widget.description, widget.value = label, on
+            widget.icon, widget.button_style = (
+                ("toggle-on", "primary") if on else ("toggle-off", "")
+            )
+
+    def set_text(self, widget: ipw.Text, label: str, value: str, placeholder: str) -> None:
+        with widget.hold_sync():
+            widget.description, widget.value, widget.placeholder = _label(label), value, placeholder
+
+    def close(self) -> None:
+        """Closing a box alone would leave its children, layouts and styles open."""
+        for widget in self._made:
+            if (style := getattr(widget, "style", None)) is not None:
+                style.close()
+            widget.close()
+        self._made.clear()
