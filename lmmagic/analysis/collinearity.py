@@ -36,4 +36,4 @@ def vif(regression: Regression) -> pd.DataFrame:
 
 def _log_det(columns: Floats) -> float:
     """Of columnsᵀ columns."""
-    return 2 * float(np.log(np.abs(np.linalg.qr(columns, mode="r").diagonal())).sum())
+    return 2 * float(np.log(np.abs(np.diagonal(np.linalg.qr(columns, mode="r")))).sum())

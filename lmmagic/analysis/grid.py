@@ -23,6 +23,8 @@ from lmmagic.formula.vectors import Factor, Vector
 from lmmagic.regression import Regression, factors_named
 from lmmagic.syntax import deparse
 
+_GROUPING = ("factor", "as.factor", "ordered", "C", "interaction")
+
 
 class Grid(NamedTuple):
     rows: Floats  # one row of the design for each row of the settings
@@ -56,18 +58,38 @@ def setting_values(frame: Frame, key: str) -> Vector:
 
 
 def typical_values(frame: Frame, label: str) -> Sequence[Any]:
-    """Where a column is held: at each level, at both of two numbers, or else at its mean."""
+    """Where a key is held: at each level, at both of two numbers, or else at its mean."""
     key = ("typical", label)
     if key not in frame.cache:
-        values = frame.column(label)
+        values = setting_values(frame, label)
         if isinstance(values, Factor):
             frame.cache[key] = values.levels
+        elif _is_grouping(frame, label):
+            frame.cache[key] = np.unique(as_numbers(values)).tolist()
         else:
             x = as_numbers(values)
             ends = sorted({float(np.nanmin(x)), float(np.nanmax(x))})
             two_valued = np.isin(x[:100], ends).all() and np.isin(x, ends).all()
             frame.cache[key] = ends if two_valued else [float(np.nanmean(x))]
     return frame.cache[key]
+
+
+def _is_grouping(frame: Frame, label: str) -> bool:
+    """Whether each of a numeric column's values is a level of some factor."""
+    return any(
+        v.node.function in _GROUPING and any(deparse.deparse(arg) == label for arg in v.node.args)
+        for v in frame.variables.values()
+    )
+
+
+def check_grid(regression: Regression, n_rows: int) -> None:
+    width, most = regression.design.width, 10 * limits.GRID_ENTRIES
+    if n_rows * max(width, 50) > most:  # labelling a row costs as much as 50 columns
+        raise LmError(
+            f"This needs a grid of {n_rows:,} rows; with {width:,} columns the limit is "
+            f"{most // max(width, 50):,}.",
+            "Ask for fewer combinations, or fix some predictors with at=.",
+        )
 
 
 def reference_grid(regression: Regression, settings: Mapping[str, Sequence[Any]]) -> Grid:
@@ -99,12 +121,7 @@ def reference_grid(regression: Regression, settings: Mapping[str, Sequence[Any]]
             typical[label] = [float(np.mean(values))]
 
     repeats = math.prod(map(len, typical.values()))
-    if n * repeats * max(regression.design.width, 1) > 10 * limits.GRID_ENTRIES:
-        raise LmError(
-            f"This needs a grid of {n * repeats:,} rows and {regression.design.width:,} columns; "
-            f"the limit is {10 * limits.GRID_ENTRIES:,} numbers.",
-            "Ask for fewer combinations, or fix some predictors with at=.",
-        )
+    check_grid(regression, n * repeats)
     table = {
         label: pd.Series(values).repeat(repeats).to_numpy() for label, values in settings.items()
     }

@@ -70,7 +70,8 @@ def _leverage_by_cell(regression: Regression) -> Floats:
     hat = np.zeros(frame.n_rows)
     for rows in row_blocks(frame.n_rows, k + 3):
         cell = cells.of_row[rows].astype(np.intp)
-        values = [1.0, *(frame.predictors.product(p, rows) for p in design.products[1:])]
+        values: list[Floats | float] = [1.0]
+        values += [frame.predictors.product(product, rows) for product in design.products[1:]]
         for i in range(k):
             hat[rows] += sum(triangles[:, i, j].take(cell) * values[j] for j in range(i, k)) ** 2
     return hat if frame.weights is None else np.multiply(hat, frame.weights, out=hat)

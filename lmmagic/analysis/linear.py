@@ -34,12 +34,20 @@ class Estimates(NamedTuple):
         return self.estimate - margin, self.estimate + margin
 
 
-def linear_functions(regression: Regression, rows: Floats, offset: Floats | float = 0) -> Estimates:
-    """Estimates of rows @ coefficients + offset."""
+def linear_functions(
+    regression: Regression,
+    rows: Floats,
+    offset: Floats | float = 0,
+    covariance: Floats | None = None,
+) -> Estimates:
+    """Estimates of rows @ coefficients + offset. A robust `covariance` replaces the classical."""
     fit = regression.fit
     estimate = rows @ fit.coef + offset
-    spread = rows @ fit.r_inverse
-    std_error = np.sqrt(np.einsum("ij,ij->i", spread, spread) * regression.error_variance)
+    if covariance is None:
+        spread = rows @ fit.r_inverse
+        std_error = np.sqrt(np.einsum("ij,ij->i", spread, spread) * regression.error_variance)
+    else:
+        std_error = np.sqrt(np.maximum(np.einsum("ij,ij->i", rows @ covariance, rows), 0))
     unknown = ~estimable(fit, rows)
     estimate[unknown] = std_error[unknown] = np.nan
     return Estimates(estimate, std_error, fit.df_residual)

@@ -104,7 +104,7 @@ def _basis_rows(regression: Regression) -> Iterator[tuple[slice, Floats]]:
 
 
 def _null_residuals(regression: Regression, directions: list[Floats], basis: Basis) -> Floats:
-    """Rows × terms. They are weighted, which gives them the equal variances that shuffling needs."""
+    """Rows × terms. Weighting gives them the equal variances that shuffling needs."""
     effects = regression.fit.effects
     tested = np.column_stack([own @ (effects @ own) for own in directions])
     full = regression.weighted_residuals()[counted_rows(regression)]

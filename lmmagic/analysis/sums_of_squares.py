@@ -47,7 +47,8 @@ def term_tests(regression: Regression, type: int) -> TermTests:
     if type == 1:
         term = regression.assign[fit.kept]
         df = np.bincount(term, minlength=n_terms + 1)[1:]
-        return TermTests(regression, 1, df, np.bincount(term, fit.effects**2, n_terms + 1)[1:])
+        sums = np.bincount(term, fit.effects**2, n_terms + 1)[1:]
+        return TermTests(regression, 1, df, sums.astype(float))
     if type == 3:
         regression = _sum_coded(regression)
     df, sum_sq = np.zeros(n_terms, int), np.zeros(n_terms)

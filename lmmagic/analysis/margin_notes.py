@@ -1,0 +1,118 @@
+"""What a reader must know about marginal means and slopes, in sentences."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pandas as pd
+
+from lmmagic.analysis.margins import Margins
+from lmmagic.analysis.notes import aliasing_notes, fit_notes
+from lmmagic.contrasts.named import level_label
+from lmmagic.regression import Regression
+from lmmagic.words import listing
+
+_RELABELLING = ("factor", "as.factor", "ordered", "relevel", "C")
+
+
+def plain_name(regression: Regression, key: str) -> str:
+    """dose for factor(dose), and a name without its backticks."""
+    variable = regression.frame.variables.get(key)
+    if variable and variable.node.function in _RELABELLING and variable.node.args[1].kind == "name":
+        return str(variable.node.args[1].value)
+    return variable.node.value if variable and variable.node.kind == "name" else key
+
+
+def value_text(regression: Regression, key: str, value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    column = regression.frame.scope.columns.get(key)
+    if column and column.is_date and abs(value) < 100_000:
+        return level_label(pd.Timestamp(round(value * 86_400), unit="s"))
+    return f"{value:.10g}" if value == float(f"{value:.10g}") else f"{value:.5g}"
+
+
+def basis_notes(margins: Margins) -> list[str]:
+    """What was averaged over, and what was held where."""
+    regression, request = margins.regression, margins.request
+    averaged, held = [], []
+    for key in filter(lambda key: _matters(margins, key), margins.averaged):
+        text = plain_name(regression, key)
+        if key in request.at:
+            text += f" ({listing([value_text(regression, key, x) for x in request.at[key]])})"
+        if key in margins.nests:
+            text += (
+                f" within each {':'.join(plain_name(regression, x) for x in margins.nests[key])}"
+            )
+        averaged.append(text)
+    chosen = {k: x[0] for k, x in request.at.items() if len(x) == 1 and k not in margins.levels}
+    for key, value in (margins.held | chosen).items():
+        if key in chosen or _matters(margins, key):
+            text = f"{plain_name(regression, key)} = {value_text(regression, key, value)}"
+            held.append(text + " (its mean)" * (key not in chosen))
+    notes = [f"Averaged over the levels of {listing(averaged)}, with equal weights."] * bool(
+        averaged
+    )
+    return notes + [f"Held at {listing(held)}."] * bool(held)
+
+
+def _compared(margins: Margins) -> list[str]:
+    return [*margins.request.specs, *filter(None, [margins.var])]
+
+
+def interacting(margins: Margins) -> list[str]:
+    """What the table averages over or holds, although what is compared depends on it."""
+    regression, compared = margins.regression, _compared(margins)
+    return [
+        key
+        for key in (*margins.averaged, *margins.held)
+        if key not in compared and key not in margins.nests
+        if any(_interact(regression, key, own) for own in compared)
+        if _matters(margins, key)
+    ]
+
+
+def interaction_notes(margins: Margins) -> list[str]:
+    regression, compared, partners = margins.regression, _compared(margins), interacting(margins)
+    if not partners:
+        return []
+    own = [key for key in compared if any(_interact(regression, key, x) for x in partners)]
+    names = [plain_name(regression, key) for key in partners]
+    first = partners[0]
+    fix = f'by="{names[0]}"' + f' with at={{"{names[0]}": […]}}' * (first in margins.held)
+    return [
+        f"The model has an interaction of {listing([plain_name(regression, x) for x in own])} "
+        f"with {listing(names)}, so these results may be misleading: they can differ from one "
+        f"{'value' if first in margins.held else 'level'} of {listing(names, word='or')} to "
+        f"another. To see how, use {fix}."
+    ]
+
+
+def model_notes(regression: Regression, unknown: bool) -> list[str]:
+    """`unknown` says whether anything shown can't be estimated."""
+    aliasing = aliasing_notes(regression)
+    notes = [note for note in fit_notes(regression) if note not in aliasing]
+    if unknown:
+        notes.append(" ".join(["Some of these are not estimable from the data.", *aliasing[:2]]))
+    response = regression.frame.response
+    computed = response.node.kind in ("call", "chain", "unary", "paren")
+    if computed and response.inputs and response.node.function != "Q":
+        notes.append(
+            f"Results are on the scale of {response.label}, not of {listing(response.inputs)}."
+        )
+    return notes
+
+
+def _matters(margins: Margins, key: str) -> bool:
+    """A slope depends only on what its predictor interacts with."""
+    var = margins.var
+    return var is None or key == var or _interact(margins.regression, key, var)
+
+
+def _interact(regression: Regression, first: str, second: str) -> bool:
+    variables = regression.frame.variables
+    for term in regression.terms:
+        keys = {key for label in term for key in (label, *variables[label].inputs)}
+        if first in keys and second in keys:
+            return True
+    return False

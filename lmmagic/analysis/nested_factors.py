@@ -1,0 +1,60 @@
+"""Factors whose levels exist only within another's, as pupils do within schools.
+
+An average over all pupils in every school has no meaning and can't be estimated. So a nested
+factor is averaged over the levels that each nest has.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from lmmagic.core.cells import Cells, find_cells
+from lmmagic.regression import Regression
+
+
+def nested_factors(regression: Regression) -> dict[str, list[str]]:
+    """Each nested factor with those that it is nested in, the outer ones first.
+
+    A factor is nested in one that its level determines, or that it never appears without, as in
+    a/b. Nesting that leaves no combination empty changes no mean, and is not reported.
+    """
+    if regression.fit.rank == len(regression.fit.coef):
+        return {}
+    inputs = [x for variable in regression.variables for x in variable.inputs]
+    sizes = {
+        v.label: len(v.levels)
+        for v in regression.variables
+        if v.is_factor and all(inputs.count(x) == 1 for x in v.inputs)
+    }
+    terms = {label: {term for term in regression.terms if label in term} for label in sizes}
+
+    def inside(inner: str, outer: str) -> bool:
+        return terms[inner] < terms[outer] or (
+            sizes[outer] < sizes[inner] == len(_occurring(regression, [inner, outer]))
+        )
+
+    found = {inner: [outer for outer in sizes if inside(inner, outer)] for inner in sizes}
+    nests = {}
+    order = sorted(found, key=lambda label: len(found[label]))
+    for place, inner in enumerate(order):
+        outers = [outer for outer in found[inner] if outer in order[:place]]
+        every = math.prod(sizes[label] for label in (*outers, inner))
+        if len(_occurring(regression, [*outers, inner])) < every:
+            nests[inner] = outers
+    return nests
+
+
+def nest_table(regression: Regression, factors: list[str]) -> pd.DataFrame:
+    """The combinations of these factors' levels that occur."""
+    codes = _occurring(regression, factors).codes
+    return pd.DataFrame(
+        {x: np.array(regression.codings[x].levels, object)[codes[x]] for x in factors}
+    )
+
+
+def _occurring(regression: Regression, factors: list[str]) -> Cells:
+    cells = regression.reduction.cells
+    return find_cells({label: cells.codes[label] for label in factors}, len(cells))

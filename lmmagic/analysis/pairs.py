@@ -1,0 +1,235 @@
+"""Differences between marginal means or slopes: pair by pair, and all at once."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from lmmagic.analysis.linear import Estimates, estimable, f_p_value, linear_functions
+from lmmagic.analysis.margin_notes import plain_name, value_text
+from lmmagic.analysis.margin_table import MOST_SHOWN, Errors, MarginTable, for_console
+from lmmagic.analysis.margins import Margins
+from lmmagic.analysis.tukey import range_quantile, range_tail
+from lmmagic.core.arrays import Floats, Ints, row_blocks
+from lmmagic.display import numbers
+from lmmagic.display.blocks import Column
+from lmmagic.display.numbers import Style
+from lmmagic.errors import LmError
+from lmmagic.words import count
+
+ADJUSTMENTS = ("tukey", "holm", "bonferroni", "none")
+_MOST_PAIRS = 200_000
+_ROUNDING = 1e-13
+_REDUNDANT = 1e-7  # of the largest singular value
+
+
+class Pairs(MarginTable):
+    """Each combination of `by` is a family of its own."""
+
+    def __init__(self, margins: Margins, errors: Errors, adjust: str, reverse: bool) -> None:
+        self._margins, self._errors, self._adjust = margins, errors, adjust
+        groups = _comparable_groups(margins)
+        sizes = [len(rows) * (len(rows) - 1) // 2 for rows in groups]
+        if sum(sizes) > _MOST_PAIRS:
+            raise LmError(
+                f"This would be {sum(sizes):,} comparisons; the limit is {_MOST_PAIRS:,}.",
+                "Compare within the levels of another factor with by=, or pick levels with at=.",
+            )
+        triangle = np.tril_indices if reverse else np.triu_indices
+        self._first, self._second = np.hstack(
+            [rows[np.array(triangle(len(rows), -1 if reverse else 1))] for rows in groups]
+        )
+        parts = [
+            linear_functions(
+                margins.regression,
+                *_differences(margins, self._first[rows], self._second[rows]),
+                errors.covariance,
+            )
+            for rows in row_blocks(len(self._first), margins.rows.shape[1])
+        ]
+        estimate, std_error = np.hstack([part[:2] for part in parts])
+        self._estimates = Estimates(estimate, std_error, parts[0].df)
+        self._groups = margins.levels[list(margins.request.by)].iloc[self._first]
+        self._unknown = bool(np.isnan(estimate).any())
+
+        families = np.split(self._estimates.statistic, np.cumsum(sizes)[:-1])
+        self._family_sizes = {int(np.count_nonzero(~np.isnan(t))) for t in families}
+        adjusted = [_adjusted(t, parts[0].df, adjust, errors.level) for t in families]
+        self._p_value = np.concatenate([p for p, _ in adjusted])
+        margin = std_error * np.repeat([critical for _, critical in adjusted], sizes)
+        self._bounds = estimate - margin, estimate + margin
+
+    def _contrasts(self, most: int | None = None) -> list[str]:
+        regression, levels = self._margins.regression, self._margins.levels
+        parts = []
+        for key in self._margins.request.specs:
+            texts = [value_text(regression, key, x) for x in levels[key]]
+            # As in R, numbers carry their variable's name, so that "1 - 2" is not read as a sum.
+            is_number = pd.to_numeric(pd.Series(texts), errors="coerce").notna().all()
+            parts.append([plain_name(regression, key) * bool(is_number) + x for x in texts])
+        names = [" ".join(part) for part in zip(*parts, strict=True)]
+        names = [f"({name})" if set(name) & set("-+*/") else name for name in names]
+        pairs = zip(self._first[:most].tolist(), self._second[:most].tolist(), strict=True)
+        return [f"{names[i]} - {names[j]}" for i, j in pairs]
+
+    def to_frame(self) -> pd.DataFrame:
+        by = [(name, self._groups[key]) for key, name in self._margins.request.by.items()]
+        values = {
+            "estimate": self._estimates.estimate,
+            "std_error": self._estimates.std_error,
+            "statistic": self._estimates.statistic,
+            "p_value": self._p_value,
+            "conf_low": self._bounds[0],
+            "conf_high": self._bounds[1],
+        }
+        return self._frame([("contrast", pd.Series(self._contrasts())), *by], values)
+
+    def _title(self) -> str:
+        margins = self._margins
+        what = (
+            f"slopes of {plain_name(margins.regression, margins.var)}" if margins.var else "means"
+        )
+        return f"Differences in {what} between levels of {self._subject()}"
+
+    def _columns(self, style: Style) -> list[Column]:
+        return [
+            Column("Contrast", self._contrasts(MOST_SHOWN), "left"),
+            *self._estimate_columns("Difference", self._estimates, self._bounds, style),
+            Column("t", numbers.statistics(self._estimates.statistic[:MOST_SHOWN], style.digits)),
+            numbers.p_column(self._p_value[:MOST_SHOWN], style),
+        ]
+
+    def _console_columns(self, style: Style) -> list[Column]:
+        contrast, estimate, error, low, high, t, p = self._columns(style._replace(stars=False))
+        return [
+            contrast._replace(header="contrast"),
+            for_console(estimate, "estimate"),
+            for_console(error, "SE"),
+            Column("df", [str(self._estimates.df)] * len(t.cells)),
+            *map(for_console, (low, high, t, p), ("lower.CL", "upper.CL", "t.ratio", "p.value")),
+        ]
+
+    def _footer(self, style: Style) -> str:
+        df = f"t has {self._estimates.df:,} df."
+        if self._errors.vcov:
+            df += f" Standard errors are {self._errors.vcov}."
+        most = max(self._family_sizes)
+        if most < 2:
+            return df
+        if self._adjust == "none":
+            return f"{df} p-values and intervals are not adjusted for multiple comparisons."
+        family = "up to " * (len(self._family_sizes) > 1) + count(most, "comparison")
+        if self._margins.request.by:
+            family += f" within each {':'.join(self._margins.request.by.values())}"
+        method = f"adjusted by {self._adjust.title()}'s method for {family}"
+        if self._adjust == "holm":
+            return f"{df} p-values are {method}; intervals by Bonferroni's."
+        return f"{df} p-values and intervals are {method}."
+
+
+class JointTests(MarginTable):
+    """For each combination of `by`, the F test that its means are all equal."""
+
+    def __init__(self, margins: Margins, errors: Errors) -> None:
+        self._margins, self._errors = margins, errors
+        groups = _comparable_groups(margins)
+        self._groups = margins.levels[list(margins.request.by)].iloc[[rows[0] for rows in groups]]
+        self._df, self._statistic = np.transpose([self._test(rows) for rows in groups])
+        self._df_residual = margins.regression.fit.df_residual
+        self._p_value = f_p_value(self._statistic, self._df, self._df_residual)
+        self._unknown = not estimable(margins.regression.fit, margins.rows).all()
+
+    def _test(self, group: Ints) -> tuple[int, float]:
+        regression, covariance = self._margins.regression, self._errors.covariance
+        fit = regression.fit
+        # Means whose differences can be estimated form classes. Each is held against its first.
+        found = []
+        while len(group):
+            rows, offset = _differences(self._margins, group, group[:1])
+            known = estimable(fit, rows)
+            found.append(np.column_stack([rows @ fit.r_inverse, rows @ fit.coef + offset])[known])
+            group = group[~known]
+        both = np.concatenate(found)
+        u, sizes, directions = np.linalg.svd(both[:, :-1], full_matrices=False)
+        df = int(np.count_nonzero(sizes > _REDUNDANT * sizes.max(initial=0)))
+        if not df:
+            return 0, math.nan
+        effects = both[:, -1] @ u[:, :df] / sizes[:df]
+        if covariance is None:
+            return df, float(effects @ effects) / df / regression.error_variance
+        rows = directions[:df] @ fit.r
+        spread = rows @ covariance @ rows.T
+        if np.isnan(spread).any() or np.linalg.matrix_rank(spread) < df:
+            return df, math.nan
+        return df, float(effects @ np.linalg.solve(spread, effects)) / df
+
+    def to_frame(self) -> pd.DataFrame:
+        by = [(name, self._groups[key]) for key, name in self._margins.request.by.items()]
+        values = {
+            "df": self._df.astype(int),
+            "df_residual": self._df_residual,
+            "statistic": self._statistic,
+            "p_value": self._p_value,
+        }
+        return self._frame(by, values)
+
+    def _title(self) -> str:
+        return f"F test of equal {'slopes' if self._margins.var else 'means'} for {self._subject()}"
+
+    def _columns(self, style: Style) -> list[Column]:
+        df = numbers.wholes(self._df[:MOST_SHOWN])
+        return [
+            Column("Effect", [":".join(self._margins.request.specs.values())] * len(df), "left"),
+            Column("df", df),
+            Column("Residual df", numbers.wholes([self._df_residual]) * len(df)),
+            Column("F", numbers.statistics(self._statistic[:MOST_SHOWN], style.digits)),
+            numbers.p_column(self._p_value[:MOST_SHOWN], style),
+        ]
+
+    def _console_columns(self, style: Style) -> list[Column]:
+        effect, *rest = self._columns(style._replace(stars=False))
+        headers = "df1", "df2", "F.ratio", "p.value"
+        return [effect._replace(header="model term"), *map(for_console, rest, headers)]
+
+    def _footer(self, style: Style) -> str:
+        source = self._errors.vcov and f"the {self._errors.vcov} covariance"
+        text = f"F uses {source or 'the residual variance'} of the whole model."
+        return text + " p-values are not adjusted." * (len(self._df) > 1)
+
+
+def _comparable_groups(margins: Margins) -> list[Ints]:
+    groups = [rows for rows in margins.groups() if len(rows) > 1]
+    if not groups:
+        raise LmError(
+            f"There is only one {'slope' if margins.var else 'mean'}"
+            + " in each group" * bool(margins.request.by)
+            + ", so there is nothing to compare.",
+            'Name a factor, or give a numeric predictor several values: at={"x": [10, 20]}.',
+        )
+    return groups
+
+
+def _differences(margins: Margins, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+    rows = margins.rows[first] - margins.rows[second]
+    # Rounding noise must not be tested, as where the model makes two slopes equal.
+    rows[np.abs(rows) <= _ROUNDING * np.abs(margins.rows[first])] = 0
+    return rows, margins.offset[first] - margins.offset[second]
+
+
+def _adjusted(t: Floats, df: int, adjust: str, level: float) -> tuple[Floats, float]:
+    """One family's p-values and critical t. Only what can be tested counts towards its size."""
+    p = 2 * special.stdtr(df, -np.abs(t))
+    m = 1 if adjust == "none" else max(int(np.count_nonzero(~np.isnan(t))), 1)
+    if adjust == "tukey" and m > 1:
+        k = (1 + math.sqrt(1 + 8 * m)) / 2  # the number of means that have m pairs
+        root = math.sqrt(2)
+        return range_tail(root * np.abs(t), k, df), range_quantile(level, k, df) / root
+    if adjust == "holm":
+        order = np.argsort(p)[:m]
+        p[order] = np.maximum.accumulate(p[order] * np.arange(m, 0, -1))
+    else:
+        p *= m
+    return np.minimum(p, 1), float(-special.stdtrit(df, (1 - level) / (2 * m)))

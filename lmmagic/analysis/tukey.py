@@ -1,0 +1,69 @@
+"""The studentised range distribution, for many values at once.
+
+scipy's integrates twice for each value. Here the inner integral, the tail of the range of k
+normal values, is tabulated once, so thousands of comparisons take milliseconds.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from lmmagic.core.arrays import Floats, row_blocks
+
+_WIDEST = 52.0  # the tail of the range is below 1e-290 from here
+
+
+def range_tail(q: Floats, k: float, df: int) -> Floats:
+    """The chance that the studentised range of k means exceeds each q."""
+    tail = np.full(len(q), np.nan)
+    known = np.flatnonzero(~np.isnan(q))
+    if not len(known):
+        return tail
+    # The trapezoid rule over t = log(s / σ), on the stretch where the integrand is not nil.
+    steps = np.linspace(0, 1, 128 + 1000 // df)
+    half, spread = df / 2, 6 / math.sqrt(df)
+    constant = math.log(2) + half * math.log(half) - half - math.lgamma(half)
+    for rows in row_blocks(len(known), len(steps)):
+        values = np.minimum(q[known[rows], None], 1e100)
+        peak = -np.log1p(values**2 / (2 * df)) / 2
+        low = peak - spread - 25 / df
+        width = np.minimum(peak + 2, 0) + min(spread, 2.5) - low
+        t = low + width * steps
+        logs = _log_normal_tail(k)(np.minimum(values * np.exp(t), _WIDEST))
+        logs += constant + df * (t - np.expm1(2 * t) / 2)
+        tail[known[rows]] = np.exp(logs).sum(axis=1) * width[:, 0] * steps[1]
+    return np.minimum(tail, 1)
+
+
+@lru_cache(maxsize=64)
+def range_quantile(level: float, k: float, df: int) -> float:
+    from scipy.optimize import brentq
+
+    def excess(q: float) -> float:
+        return float(range_tail(np.array([q]), k, df)[0]) - (1 - level)
+
+    if not df:
+        return math.nan
+    # It lies between the limit for one comparison and Bonferroni's for all.
+    low, high = -math.sqrt(2) * special.stdtrit(df, (1 - level) / np.array([2, k * (k - 1)]))
+    return float(brentq(excess, low / 2, high * 2)) if excess(low / 2) > 0 else float(low)
+
+
+@lru_cache(maxsize=16)
+def _log_normal_tail(k: float) -> Callable[[Floats], Floats]:
+    """w ↦ log P(range > w): the largest value is z, and not all the others are above z − w."""
+    from scipy.interpolate import CubicSpline
+
+    w = np.concatenate([np.arange(0, 10, 0.025), np.linspace(10, _WIDEST, 170)])
+    step = 0.125
+    z = w[:, None] / 2 + np.arange(-8, 8, step)
+    below = special.ndtr(z)
+    outside = np.minimum(special.ndtr(z - w[:, None]) / below, 1)
+    largest = k * np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi) * below ** (k - 1)
+    some_outside = -np.expm1(special.xlog1py(k - 1, -outside))
+    return CubicSpline(w, np.log((largest * some_outside).sum(axis=1) * step))
