@@ -150,6 +150,16 @@ def test_names_fillers_and_positions():
     assert_allclose(by_position.coef.iloc[1:], np.diff(means))
 
 
+def test_added_intercept_says_when_it_leaves_levels_out(d):
+    means = d.groupby("a").y.mean()
+    partial = lm("y ~ a", d, contrasts={"a": hypr("a ~ 0", "b ~ a").centered()})
+    assert_allclose(partial.coef.iloc[0], means[["a", "b"]].mean())
+    assert "a and b alone" in partial.notes[0]
+    full = lm("y ~ a", d, contrasts={"a": hypr("b ~ a", levels=means.index, add_intercept=True)})
+    assert_allclose(full.coef.iloc[0], means.mean())
+    assert not full.notes
+
+
 def test_numeric_and_logical_levels(d):
     teeth = datasets.load("ToothGrowth")
     means = teeth.groupby("dose").len.mean()

@@ -204,6 +204,8 @@ def _add(codes: Floats, coef: Floats, spec: str, digits: int) -> _Sum:
 def _format(values: Floats, digits: int) -> str:
     """Numbers that are added share their decimals, but for those that are 0 in all of them."""
     spec = numbers.number_format(values, digits)
+    if spec[-1] == "e":  # one coefficient that is near 0 by chance is no reason for exponents
+        spec = numbers.number_format(np.quantile(np.abs(values), [0.5, 1]), digits)
     if spec[-1] == "f":
         for decimals in range(int(spec[1:-1])):
             if np.allclose(values.round(decimals), values, rtol=1e-11, atol=0):

@@ -97,7 +97,7 @@ class System:
         matrix = inverse(np.vstack([intercept, contrasts, fillers]))[:, 1:]
         names = [self.names[i] for i in self.others]
         names += filler_names(len(fillers), names)
-        notes = [*self.notes, *self._bare_zero(levels, factor)]
+        notes = [*self.notes, *self._intercept_notes(levels, factor)]
         return Coding(
             tuple(levels), matrix, tuple(names), None, len(fillers), tuple(notes), "your hypotheses"
         )
@@ -125,16 +125,23 @@ class System:
             next(filter(None, (s.place_of(unknown[0]) for s in self.statements)), None),
         )
 
-    def _bare_zero(self, levels: Sequence[str], factor: str) -> list[str]:
-        if self.intercept is None or "0" not in levels or "0" in self.levels:
+    def _intercept_notes(self, levels: Sequence[str], factor: str) -> list[str]:
+        """Where the intercept is probably not the one that was meant."""
+        if self.intercept is None or len(levels) == len(self.levels):
             return []
         statement = self.statements[self.intercept]
-        if not any(token[:2] == ("number", "0") for token in statement.typed):
-            return []
-        return [
-            f"In {_brief(statement)}, 0 is the number, so this is the intercept. For the level 0 "
-            f'of {factor}, write "0" in quotes.'
-        ]
+        if not statement.typed and np.ptp(self.intercept_weights) == 0:
+            return [
+                f"The intercept is the mean of {listing(self.levels)} alone, the levels of "
+                f"{factor} that the hypotheses name. For the mean of all, list them in levels=."
+            ]
+        has_bare_zero = any(token[:2] == ("number", "0") for token in statement.typed)
+        if has_bare_zero and "0" in levels and "0" not in self.levels:
+            return [
+                f"In {_brief(statement)}, 0 is the number, so this is the intercept. For the "
+                f'level 0 of {factor}, write "0" in quotes.'
+            ]
+        return []
 
 
 def sums_to_zero(rows: Floats) -> Mask:
