@@ -26,6 +26,15 @@ def test_eta_squared_adds_up_to_r_squared(d):
     assert shares.sum() == pytest.approx(model.r_squared)
 
 
+@pytest.mark.parametrize(("type", "n"), [(2, 9), (3, 9), (2, 8)])
+def test_a_huge_mean_costs_no_digits(d, type, n):
+    plain, shifted = (
+        anova(lm("y ~ a * b", data.iloc[:n]), type=type, permutations=99).to_frame()
+        for data in (d, d.assign(y=d["y"] + 1e12))
+    )
+    pd.testing.assert_frame_equal(plain, shifted, rtol=1e-10)
+
+
 def test_bounds_solve_their_equation_on_many_rows(large):
     model = lm("y ~ a + x", large)
     table, df = anova(model).to_frame().iloc[:-1], model.df_residual

@@ -81,10 +81,16 @@ def test_nested_levels_are_averaged_within_their_nests(d):
     assert estimates(emmeans(model, "s")) == pytest.approx(by_unit.to_numpy())
     assert estimates(emmeans(model, "1")) == pytest.approx(by_unit.groupby("a").mean().mean())
     assert emmeans(model, "a").notes == [
-        "Averaged over the levels of s within each a, with equal weights."
+        "Averaged over the levels of s (within each a), with equal weights."
     ]
     with pytest.raises(LmError, match="never occur together"):
         emmeans(model, "a", at={"a": "a", "s": "v"})
+
+
+def test_at_takes_a_number_for_a_column_that_is_cut(d):
+    model = lm("y ~ cut(x, 2) + b", d)
+    expected = model.predict({"x": [8, 8], "b": ["u", "v"]}).to_numpy()
+    assert estimates(emmeans(model, "b", at={"x": 8})) == pytest.approx(expected)
 
 
 def test_slopes_are_derivatives(d):

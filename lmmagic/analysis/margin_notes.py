@@ -29,7 +29,9 @@ def value_text(regression: Regression, key: str, value: Any) -> str:
     column = regression.frame.scope.columns.get(key)
     if column and column.is_date and abs(value) < 100_000:
         return level_label(pd.Timestamp(round(value * 86_400), unit="s"))
-    return f"{value:.10g}" if value == float(f"{value:.10g}") else f"{value:.5g}"
+    return (
+        f"{value:.10g}" if abs(value) >= 1e5 or value == float(f"{value:.10g}") else f"{value:.5g}"
+    )
 
 
 def basis_notes(margins: Margins) -> list[str]:
@@ -41,9 +43,8 @@ def basis_notes(margins: Margins) -> list[str]:
         if key in request.at:
             text += f" ({listing([value_text(regression, key, x) for x in request.at[key]])})"
         if key in margins.nests:
-            text += (
-                f" within each {':'.join(plain_name(regression, x) for x in margins.nests[key])}"
-            )
+            outers = ":".join(plain_name(regression, x) for x in margins.nests[key])
+            text += f" (within each {outers})"
         averaged.append(text)
     chosen = {k: x[0] for k, x in request.at.items() if len(x) == 1 and k not in margins.levels}
     for key, value in (margins.held | chosen).items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,6 +48,8 @@ def read_request(regression: Regression, specs: Any, by: Any = None, at: Any = N
     values = {}
     for name, given in (at or {}).items():
         key = predictor_named(regression, str(name))
+        if key not in named and key not in groups:
+            key = _cut_column(regression, key, given) or key
         values[key] = _values(regression, key, given)
     return Request(own, groups, values, pairwise)
 
@@ -64,6 +67,19 @@ def predictor_named(regression: Regression, name: str) -> str:
 
 def values_of(regression: Regression, request: Request, key: str) -> Sequence[Any]:
     return request.at[key] if key in request.at else typical_values(regression.frame, key)
+
+
+def _cut_column(regression: Regression, key: str, given: Any) -> str | None:
+    """x, where a factor such as cut(x, 3) is given numbers in place of its levels."""
+    variable = regression.frame.variables.get(key)
+    if not variable or not variable.is_factor or len(variable.inputs) != 1:
+        return None
+    values = list(given) if is_sequence(given) else [given]
+    column = regression.frame.scope.columns[variable.inputs[0]]
+    are_numbers = all(isinstance(x, Real) and not isinstance(x, bool) for x in values)
+    are_levels = any(level_label(x) in variable.levels for x in values)
+    is_cut = are_numbers and not are_levels and not isinstance(column.vector, Factor)
+    return variable.inputs[0] if is_cut else None
 
 
 def _names(regression: Regression, given: Any, what: str) -> tuple[list[str], list[str], bool]:

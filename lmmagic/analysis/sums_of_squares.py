@@ -91,8 +91,12 @@ def _added_directions(fit: Fit, before: Ints, added: Ints) -> Floats:
     # the few columns left out, where a refit is one of all the rest.
     later = np.ones(len(fit.coef), bool)
     later[before] = later[added] = False
-    q = np.linalg.qr(fit.r_inverse[np.concatenate([np.flatnonzero(later), added])].T)[0]
-    return q[:, -len(added) :]
+    rows = fit.r_inverse[np.concatenate([np.flatnonzero(later), added])]
+    # The intercept's effect stays out exactly: it can be so large that rounding would swamp all.
+    first = int(0 in before)
+    directions = np.zeros((fit.rank, len(added)))
+    directions[first:] = np.linalg.qr(rows[:, first:].T)[0][:, -len(added) :]
+    return directions
 
 
 def _sum_coded(regression: Regression) -> Regression:

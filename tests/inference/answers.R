@@ -4,7 +4,8 @@ suppressMessages({
   library(jsonlite); library(car); library(emmeans); library(effectsize); library(sandwich)
 })
 args <- commandArgs(trailingOnly = TRUE)
-columns <- function(...) lapply(list(...), function(x) I(unname(x)))
+# emmeans has no column of bounds where nothing is estimable.
+columns <- function(...) lapply(list(...), function(x) I(if (is.null(x)) NA else unname(x)))
 
 fit <- function(case, data, contrasts = NULL) {
   call <- call("lm", as.formula(case$formula), data = quote(data), contrasts = contrasts)
