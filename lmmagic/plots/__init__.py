@@ -102,7 +102,7 @@ def depends_on_coding(regression: Regression, kind: str | None) -> bool:
     if kind in ("offsets", "coefficients"):
         return bool(regression.codings)
     # Where a term lacks its margin, as a:b does in y ~ a:x + a:b, the coding shapes the fit itself.
-    present = {frozenset(term) for term in regression.terms} | {frozenset()}
+    present = {frozenset(term) for term in ((), *regression.terms)}
     return kind not in ("box", "design") and any(
         frozenset(term) - {label} not in present
         for term, coded in zip(regression.terms, regression.contrast_coded, strict=True)

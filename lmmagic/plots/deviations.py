@@ -61,7 +61,8 @@ def draw_variation(sheet: Sheet, request: Request) -> None:
     (ax,) = sheet.panels()
     between, within = "Model", "Residual"
     if rows.slots is not None and rows.smooth:
-        between, within = "Between groups", "Within groups"
+        if request.regression.fit.rank == len(rows.names):  # each group has its own mean
+            between, within = "Between groups", "Within groups"
         for slot, first in zip(*np.unique(rows.slots, return_index=True), strict=True):
             marks.arrow(ax, slot - 0.39, totals.mean, rows.fitted[first], "between", marks.RED)
     else:
@@ -81,7 +82,7 @@ def draw_variation(sheet: Sheet, request: Request) -> None:
     ]
     names = [
         f"Grand mean, {brief(totals.mean)}",
-        "Fitted values" if between == "Model" else "Fitted means",
+        "Fitted values" if between == "Model" else "Group means",
         f"{between}\nSS = {brief(totals.model, 5)}",
         f"{within}\nSS = {brief(totals.residual, 5)}",
     ]
@@ -178,7 +179,7 @@ def _spread(sheet: Sheet, request: Request, room: float) -> Spread:
             for cell in zip(*np.unravel_index(cells, shape), strict=True)
         ]
         sheet.x_label = ", ".join(g.label for g in groups)
-        return Spread(places, y, fitted, slots, names, smooth)
+        return Spread(places.astype(float), y, fitted, slots, names, smooth)
     if len(shown) != 1:
         # In order of their fitted values, rows can't hide one another.
         sheet.x_label = "Rows, in order of their fitted values"

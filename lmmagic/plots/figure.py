@@ -41,8 +41,8 @@ _LOOK = {
     "ytick.labelsize": 9.5,
     "lines.solid_capstyle": "butt",
 }
-_STYLED = ("axes", "figure", "font", "grid", "hatch", "legend", "lines", "markers", "patch", "path")
-_STYLED += ("scatter", "text", "xaxis", "xtick", "yaxis", "ytick")  # type: ignore[assignment]
+_STYLED = {"axes", "figure", "font", "grid", "hatch", "legend", "lines", "markers", "patch", "path"}
+_STYLED |= {"scatter", "text", "xaxis", "xtick", "yaxis", "ytick"}
 # For scripts that matplotlib's own font lacks.
 _WIDER_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
 

@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from lmmagic.analysis.grid import reference_grid
-from lmmagic.analysis.linear import linear_functions
 from lmmagic.core.arrays import Floats, Ints
 from lmmagic.errors import LmError
 from lmmagic.plots import marks, scatter
 from lmmagic.plots.figure import GREY, INK
+from lmmagic.plots.means import Means, estimable_means
 from lmmagic.plots.rows import (
     Dimension,
     Groups,
     brief,
     group_means,
-    group_ranges,
     linear_predictor,
     offset_of,
     one_group,
@@ -38,82 +34,7 @@ from lmmagic.plots.view import (
     predictors,
     response,
 )
-from lmmagic.words import listing, percent
-
-_STEPS = 41  # along a straight line, for the curve of its band
-_CURVE_STEPS = 121
-
-
-class Means(NamedTuple):
-    """Arrays of panels × colours × places along x."""
-
-    x: Floats
-    estimate: Floats
-    low: Floats
-    high: Floats
-    notes: list[str]
-
-
-def fitted_means(request: Request, view: View, across: Dimension | Groups) -> Means:
-    regression, frame = request.regression, request.regression.frame
-    facet, by = view.splits(frame)
-    at: Any
-    if isinstance(across, Groups):
-        x = np.broadcast_to(np.arange(len(across)), (len(facet), len(by), len(across)))
-        at = np.asarray(across.settings)[x] if view.x and view.x.in_model else None
-    else:
-        variables = (frame.variables | frame.offsets).values()
-        fed = [v for v in variables if across.label in v.inputs and v.label != across.label]
-        if across.distinct is not None and any(v.is_factor for v in fed):
-            x = np.broadcast_to(across.distinct, (len(facet), len(by), len(across.distinct)))
-        else:
-            shown = [
-                g if d and d.in_model else None for g, d in ((facet, view.facet), (by, view.by))
-            ]
-            ends = group_ranges(frame, across, [g or one_group(frame) for g in shown])
-            x = np.linspace(*ends, _CURVE_STEPS if fed else _STEPS, axis=-1)
-            x = np.broadcast_to(x, (len(facet), len(by), x.shape[-1]))
-        at = x
-    index = np.indices(x.shape).reshape(3, -1)
-    settings = {
-        groups.label: np.asarray(groups.settings)[place]
-        for groups, d, place in ((facet, view.facet, index[0]), (by, view.by, index[1]))
-        if d and d.in_model
-    }
-    if view.x and view.x.in_model:
-        settings[view.x.label] = at.ravel()
-    grid = reference_grid(regression, settings)  # type: ignore[arg-type]
-    means = linear_functions(regression, grid.rows, grid.offset)
-    estimate, low, high = (
-        np.resize(values, x.shape) for values in (means.estimate, *means.interval(request.level))
-    )
-    notes = []
-    if np.isfinite(low).any():
-        shape = "Bars" if isinstance(across, Groups) else "Bands"
-        notes.append(f"{shape} are {percent(request.level)} confidence intervals.")
-    if grid.averaged:
-        notes.append(f"Averaged over {listing(grid.averaged, 4)}.")
-    if grid.held:
-        held = [f"{label} = {brief(value)}" for label, value in grid.held.items()]
-        notes.append(f"Held at the mean: {listing(held, 4)}.")
-    if np.isnan(estimate).any():
-        notes.append("What the data can't estimate is left out.")
-    return Means(x.astype(float), estimate, low, high, notes)
-
-
-def _estimable_means(
-    request: Request, view: View, across: Dimension | Groups
-) -> tuple[View, Means]:
-    means = fitted_means(request, view, across)
-    if not np.isnan(means.estimate).all():
-        return view, means
-    if view.facet is not None and request.facet is None:
-        # Blocks can hide a three-way interaction and still leave the two-way means known.
-        return _estimable_means(request, view._replace(facet=None), across)
-    raise LmError(
-        "The model can't estimate any of these means, as its predictors overlap.",
-        'Choose the "fit" plot with x="fitted", or the "residuals" plot.',
-    )
+from lmmagic.words import listing
 
 
 def draw_fit(sheet: Sheet, request: Request) -> None:
@@ -123,13 +44,13 @@ def draw_fit(sheet: Sheet, request: Request) -> None:
         return _draw_against_fitted(sheet, request)
     across = _across(request, view)
     try:
-        view, means = _estimable_means(request, view, across)
+        view, means = estimable_means(request, view, across)
     except LmError:
         if request.x or request.by or request.facet:
             raise
         return _draw_against_fitted(sheet, request)
     facet, by = _start(sheet, request, view, across, means)
-    rows = sample(frame, [facet, by, *[across] * isinstance(across, Groups)])  # type: ignore[list-item]
+    rows = sample(frame, [facet, by, across] if isinstance(across, Groups) else [facet, by])
     x = scatter.along(sheet, across, by, rows)
     strength = 0.7 if isinstance(across, Groups) else 1
     y = _heights(sheet, request, rows)
@@ -148,7 +69,7 @@ def draw_interaction(sheet: Sheet, request: Request) -> None:
             'Choose the "fit" plot, or name the second with by=.',
         )
     across = _across(request, view)
-    view, means = _estimable_means(request, view, across)
+    view, means = estimable_means(request, view, across)
     facet, by = _start(sheet, request, view, across, means)
     shifts = scatter.places(by)[0] * 0.35
     _draw_means(sheet, view, across, by, means, shifts)
@@ -165,7 +86,7 @@ def draw_interaction(sheet: Sheet, request: Request) -> None:
 def draw_bars(sheet: Sheet, request: Request) -> None:
     view = chosen(request, groups_only=True)
     across = categories(request, view.x)
-    view, means = _estimable_means(request, view, across)
+    view, means = estimable_means(request, view, across)
     _, by = _start(sheet, request, view, across, means)
     shifts, each = marks.dodge(len(by), 0.76 if len(by) > 1 else 0.6)
     bars = {}
@@ -180,7 +101,7 @@ def draw_bars(sheet: Sheet, request: Request) -> None:
         sheet.categories(ax, across.names)
     if 1 < len(by) <= marks.MOST_KEYED:
         sheet.key(list(bars.values()), by.names, by.label)
-    sheet.notes = [note.replace("Bars are", "Fitted means, with") for note in sheet.notes]
+    sheet.notes.insert(0, "Heights are fitted means.")
     sheet.alt = f"Bars of the {sheet.alt}"
 
 
@@ -230,7 +151,7 @@ def _heights(sheet: Sheet, request: Request, rows: Ints) -> Floats:
     values = request.regression.frame.y[rows]
     if y.distinct is None or len(y.distinct) != 2:
         return values
-    sheet.notes.append("Points are jittered.")
+    sheet.notes.append(scatter.JITTERED)
     return values + marks.jitter(len(rows), 1) * np.ptp(y.distinct) * 0.04
 
 
@@ -245,8 +166,8 @@ def _draw_means(
         x, estimate, low, high = (values[f] for values in means[:4])
         if modelled and len(by) > marks.MOST_KEYED:
             x, y = (np.pad(v, [(0, 0), (0, 1)], constant_values=np.nan) for v in (x, estimate))
-            marks.line(ax, x.ravel(), y.ravel(), "fit", marks.BLUE, lw=0.7, alpha=0.5)
-            sheet.notes = [note for note in sheet.notes if "confidence" not in note]
+            marks.line(ax, x.ravel(), y.ravel(), "fit", INK, lw=0.6, alpha=0.4)
+
         else:
             for g in range(len(by) if modelled else 1):
                 look = marks.look(g) if modelled else marks.Look(INK if view.by else "#004a75")

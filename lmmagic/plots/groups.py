@@ -45,7 +45,7 @@ def box_statistics(frame: Frame, groups: Sequence[Groups]) -> Boxes:
     counts = np.bincount(codes, minlength=size)
     by_group = frame.y[np.argsort(codes.astype(code_type(size)), kind="stable")]
     boxes = Boxes(np.full((5, *shape), np.nan), {}, False)
-    most = max(MOST_POINTS // np.count_nonzero(counts), 10)
+    most = max(MOST_POINTS // int(np.count_nonzero(counts)), 10)
     for place, y in zip(np.ndindex(shape), np.split(by_group, counts.cumsum()[:-1]), strict=True):
         if not (n := len(y)):
             continue

@@ -54,12 +54,20 @@ def cut(text: str, room: float, size: float = TICK_SIZE) -> str:
     return short
 
 
+def cut_parts(text: str, room: float, size: float) -> str:
+    """As `cut`, but each variable of an interaction, or level of a cell, keeps some of its name."""
+    parts = re.split(r"(:|\n)", text)
+    if width(text.replace("\n", ", "), size) > room and len(parts) <= 7:
+        parts[::2] = [cut(part, 2 * room / (len(parts) + 1) - 6, size) for part in parts[::2]]
+    return cut("".join(parts).replace("\n", ", "), room, size)
+
+
 def wrapped(text: str, room: float, size: float = TICK_SIZE) -> list[str]:
     """Lines broken at newlines, and where needed after spaces, colons, underscores and brackets."""
     lines = []
     for paragraph in text.split("\n"):
         lines.append("")
-        for word in re.split(r"(?<=[ :_])(?! )|(?<=\))(?=\w)", paragraph):
+        for word in re.split(r"(?<=[ :])(?! )|(?<=\w_)(?! )|(?<=\))(?=\w)", paragraph):
             if lines[-1] and width(lines[-1] + word.rstrip(), size) > room:
                 lines.append("")
             lines[-1] += word
@@ -93,7 +101,7 @@ def category_ticks(labels: Sequence[str], slots: Sequence[float]) -> Ticks:
             texts = [boxed(label, room, 3 + fits, size) for label, room in pairs]
             return Ticks(1, texts, size, False, min(most, 3 + fits) * size * 1.6)
     step = math.ceil((17 if len(labels) <= 40 else 45) / slot)
-    texts = [cut(label.replace("\n", ", "), 125, 8.5) for label in labels[::step]]
+    texts = [cut_parts(label, 135, 8.5) for label in labels[::step]]
     longest = max(width(text, 8.5) for text in texts)
     if longest <= step * slot - 5:
         return Ticks(step, texts, 8.5, False, 14)

@@ -113,9 +113,9 @@ def label(
     ax: Axes, text: str, x: float, y: float, right: float = 0, up: float = 0, **style: Any
 ) -> None:
     """Text beside a point, `right` and `up` of it in typographic points."""
-    style = {"size": 9, "va": "center", "ha": "right" if right < 0 else "left"} | style
-    offset: dict[str, Any] = {"textcoords": "offset points", "annotation_clip": False}
-    ax.annotate(literal(text), (x, y), (right, up), **offset, **style)
+    usual: dict[str, Any] = {"size": 9, "va": "center", "ha": "right" if right < 0 else "left"}
+    usual |= {"textcoords": "offset points", "annotation_clip": False}
+    ax.annotate(literal(text), (x, y), (right, up), **usual | style)
 
 
 def dodge(n_groups: int, room: float = 0.7) -> tuple[Floats, float]:

@@ -58,7 +58,7 @@ def draw_offsets(sheet: Sheet, request: Request) -> None:
         # Means and coefficients share the width as their names need it.
         inside = np.flatnonzero(picture.columns_within(picture.labels))
         slot = np.clip(_room(names) / _room([regression.names[j] for j in inside]), 0.45, 1)
-        slot = slot if len(cells) > 4 else 1.0
+        slot = 1.0 if len(cells) <= 4 else slot if len(cells) <= 8 else min(slot, 0.7)
         run, places = 1.0, (np.arange(len(cells)) + 0.5) * slot - 0.5
         ticks, edge = list(places), places[-1] + slot / 2 + 0.1
         x = places[cell_of_row] + marks.jitter(len(rows)) * 0.2 * slot
@@ -82,7 +82,7 @@ def draw_offsets(sheet: Sheet, request: Request) -> None:
     for place, step in zip(at, steps, strict=True):
         _draw_step(ax, picture, step, place, anchors[step.is_slope], len(steps))
     ax.axvspan(edge, at[-1] + 0.6, color="#f4f4f4", lw=0, zorder=0)
-    heights = [h for step in steps for h in (step.start, step.end, step.reach)]
+    heights = [h for step in steps for h in (step.end, step.reach, step.start or step.end)]
     if len(rows) > _CROWD and picture.covariate is None:  # the tails would dwarf the arrows
         heights += [*np.quantile(y, [0.1, 0.9]), *anchors[False][1]]
         if ((y < np.nanmin(heights)) | (y > np.nanmax(heights))).any():
@@ -181,7 +181,7 @@ def _draw_lines(
         marks.line(ax, place([low, high]), ends[:, g], "fit", look.colour, ls=look.dashes, lw=1.8)
     for x in (0, run):
         ax.axvline(place(x), color="#c8c8c8", lw=0.8, zorder=0.5)
-    ticks = MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high)
+    ticks = np.array(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high))
     ticks = ticks[(low <= ticks) & (ticks <= high)]
     anchors = {
         is_slope: (np.full(ends.shape[1], place(x)), picture.means(x))
@@ -195,7 +195,7 @@ def _draw_step(
 ) -> None:
     regression = picture.regression
     coef = regression.coef[step.column]
-    size = 10 if n_steps <= 6 else 8.5 if n_steps <= 9 else 7
+    size = 10 if n_steps <= 6 else 8.5
     if np.isnan(coef):
         style: dict[str, Any] = {"ha": "center", "va": "center", "color": GREY, "rotation": 90}
         ax.text(x, 0.5, "not estimable", transform=ax.get_xaxis_transform(), size=size, **style)
@@ -226,7 +226,8 @@ def _draw_step(
             else ""
         )
     style = {"ha": "center", "va": "top", "color": colour, "size": size, "gid": "value"}
-    ax.text(x, 0.975, text, transform=ax.get_xaxis_transform(), **style)
+    lowered = n_steps > 8 and step.column % 2  # neighbours would touch
+    ax.text(x, 0.975 - 0.075 * lowered, text, transform=ax.get_xaxis_transform(), **style)
 
     if not term:
         last = x + n_steps - 0.6

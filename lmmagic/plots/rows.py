@@ -1,4 +1,4 @@
-"""What plots derive from the rows. It is kept with the frame, so a click makes no pass over them."""
+"""What plots derive from the rows, kept with the frame so that a click makes no pass over them."""
 
 from __future__ import annotations
 

@@ -17,6 +17,9 @@ from lmmagic.plots.rows import Dimension, Groups, remembered
 from lmmagic.plots.sheet import Sheet
 
 
+JITTERED = "Points are jittered."
+
+
 def look_of(by: Groups, group: int) -> marks.Look:
     return marks.look(group if len(by) <= marks.MOST_KEYED else 0)
 
@@ -44,9 +47,10 @@ def along(sheet: Sheet, x: Dimension | Groups, by: Groups, rows: Ints) -> Floats
         shifts, each = places(by)
         return x.codes[rows] + shifts[by.codes[rows]] + marks.jitter(len(rows)) * each * 0.36
     sheet.dates = x.is_date
-    values: Floats = x.values[rows]  # type: ignore[assignment, call-overload]
-    if x.distinct is not None and len(rows) > 25 * len(x.distinct):
-        gap = min(np.diff(x.distinct).min() / 4, np.ptp(x.distinct) / 50)
+    values: Floats = x.values[rows]  # type: ignore[assignment]
+    if x.distinct is not None and len(rows) > 8 * len(x.distinct) > 8:
+        sheet.notes.append(JITTERED)
+        gap = min(np.diff(x.distinct).min() / 4, np.ptp(x.distinct) / 70)
         return values + marks.jitter(len(rows)) * gap
     return values
 

@@ -40,6 +40,7 @@ class Sheet:
         self.y_ticks: tuple[Sequence[float], Sequence[str]] | None = None
         self.own_labels: dict[Axes, tuple[str, str]] = {}  # for panels that share no axis
         self.captions: list[tuple[float, str, float]] = []  # under parts of x: middle, text, span
+        self._overhang = 0.0  # how far slanted labels reach to the left of their panel
         self._key: tuple[Sequence[Artist], list[str], str] = ([], [], "")
 
     def panels(
@@ -74,7 +75,7 @@ class Sheet:
         self._key = handles, names, boxed(title, _KEY_ROOM + 30, 2)
 
     def finish(self) -> Figure:
-        note = " ".join(self.notes)
+        note = " ".join(dict.fromkeys(self.notes))
         if self.given is not None:
             return self._finish_given(self.given, note)
         figure, axes = self.figure, self.axes
@@ -94,6 +95,9 @@ class Sheet:
         gap = 14 if self.shared else left + 10
         wide = (WIDTH - left - right + gap) / self.n_columns - gap
         below = max(self._x_axis(ax, wide) for ax in axes) + 9
+        if self._overhang > left:
+            left = self._overhang
+            wide = (WIDTH - left - right + gap) / self.n_columns - gap
         bottom = foot + below + 19 * bool(self.x_label or self.own_labels or self.captions)
         between = strip + 8 + (0 if self.shared else below + 19)
         tall = (self.height - top - bottom + between) / self.n_rows - between
@@ -105,7 +109,7 @@ class Sheet:
             ax.set_in_layout(True)
             if self.titles[i]:
                 ax.set_title(literal(cut(self.titles[i], wide + 8, 10)))
-            if self.shared and column and ax.yaxis.majorTicks[0].label1.get_visible():
+            if self.shared and column:
                 ax.tick_params(axis="y", labelleft=False)
             if self.shared and i + self.n_columns < len(axes):
                 ax.tick_params(axis="x", labelbottom=False)
@@ -121,7 +125,8 @@ class Sheet:
 
         self._caption(axes[0], wide, below)
         heading = literal(cut(self.title, WIDTH - 16, 10))
-        figure.text(8 / WIDTH, 1 - 17 / self.height, heading, color=GREY, gid="formula")
+        corner = 8 / WIDTH, 1 - 5 / self.height
+        figure.suptitle(heading, x=corner[0], y=corner[1], ha="left", size=10, color=GREY)
         if note:
             style: dict[str, Any] = {"size": _NOTE_SIZE, "color": GREY, "va": "bottom"}
             figure.text(8 / WIDTH, 4 / self.height, literal(note), gid="note", **style)
@@ -155,7 +160,10 @@ class Sheet:
             text = literal(boxed(note, wide, 6, 7.5))
             style: dict[str, Any] = {"size": 7.5, "color": GREY, "va": "top", "gid": "note"}
             ax.annotate(text, (0, 0), (0, -0.75 * below), "axes fraction", "offset points", **style)
-        self._legend(ax, "best")
+        if any("\n" in name for name in self._key[1]):  # too large to stand among the data
+            self._legend(ax, "upper left", (1.02, 1))
+        else:
+            self._legend(ax, "best")
         return figure
 
     def _legend(self, ax: Axes, loc: Any, anchor: Any = None, transform: Any = None) -> None:
@@ -189,7 +197,7 @@ class Sheet:
         places, names = self.y_ticks
         step = math.ceil(len(names) * 11 / tall)
         size = labels.TICK_SIZE if tall / len(names) > 15 else 8
-        names = [cut(name, 250, size) for name in names[::step]]
+        names = [labels.cut_parts(name, 260, size) for name in names[::step]]
         _name_ticks(ax.yaxis, places[::step], names, size=size)
         return max(width(name, size) for name in names)
 
@@ -205,6 +213,10 @@ class Sheet:
         gaps = np.diff(places) if len(places) > 1 else np.array([high - low])
         slots = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])[: len(places)]
         ticks = labels.category_ticks(names, (slots * wide / (high - low)).tolist())
+        if ticks.slanted:
+            reach = np.array([width(text, ticks.size) for text in ticks.labels])
+            starts = (np.array(places[:: ticks.step]) - low) * wide / (high - low)
+            self._overhang = (reach * math.cos(math.radians(labels.SLANT)) - starts).max() + 10
         slant = (labels.SLANT, "right", "anchor") if ticks.slanted else (0, "center", "default")
         style = dict(zip(("rotation", "ha", "rotation_mode"), slant, strict=True))
         _name_ticks(ax.xaxis, places[:: ticks.step], ticks.labels, size=ticks.size, **style)

@@ -36,8 +36,8 @@ def borrow(shape: Shape) -> ModelFigure:
 
 def give_back(shape: Shape, figure: ModelFigure) -> None:
     """Undo whatever a plot may set that the next one might not."""
-    for text in list(figure.texts):
-        text.remove()
+    for note in [text for text in figure.texts if text.get_gid() == "note"]:
+        note.remove()
     for ax in figure.axes:
         for artist in [*ax.lines, *ax.collections, *ax.patches, *ax.texts, ax.get_legend()]:
             if artist is not None:

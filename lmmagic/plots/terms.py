@@ -9,6 +9,7 @@ import numpy as np
 
 from lmmagic.analysis.summary import coefficient_estimates
 from lmmagic.analysis.sums_of_squares import term_tests
+from lmmagic.display import numbers
 from lmmagic.errors import LmError
 from lmmagic.plots import marks
 from lmmagic.plots.figure import GREY, INK, RULE
@@ -47,8 +48,8 @@ def draw_coefficients(sheet: Sheet, request: Request) -> None:
     ax.set(xlim=(left, right + 0.16 * (right - left) * (n <= 33)), ylim=(n - 0.4, -0.6))
     if n <= 33:
         marks.segments(ax, left, y, right, y, "rules", RULE, lw=0.8, zorder=0.5)
-        for j, value in enumerate(estimate):
-            text = "aliased" if np.isnan(value) else brief(value)
+        for j, text in enumerate(numbers.column(estimate, 3, "aliased")):
+            text = text.replace("-", "−")
             marks.label(ax, text, ax.get_xlim()[1], j, -1, size=9 if n < 17 else 8)
     sheet.y_ticks = range(n), names
     sheet.x_label = "Estimate"
@@ -87,9 +88,8 @@ def draw_shares(sheet: Sheet, request: Request) -> None:
     marks.segments(ax, ends[:-1], y[:-1], ends[:-1], y[1:], "steps", GREY, lw=0.7, zorder=0.5)
     size = 9.5 if len(names) < 13 else 8
     for j, share in enumerate(shares):
-        text = f"{share:.3f}" if share >= 0.001 or share < 1e-12 else "< 0.001"
-        text = "1 − R²" if j == y[-1] else "η²", "" if "<" in text else "=", text.replace("-", "")
-        words = " ".join(filter(None, text))
+        value = f"= {abs(share):.3f}" if share >= 0.001 or share < 1e-12 else "< 0.001"
+        words = f"{'1 − R²' if j == y[-1] else 'η²'} {value}"
         if ends[j] < 0.8:
             marks.label(ax, words, ends[j], j, 5, size=size)
         elif starts[j] > 0.2:
