@@ -15,6 +15,7 @@ class Cells:
     of_row: Ints  # each row's cell; cells are in order of their levels, first factor slowest
     counts: Ints
     codes: dict[str, Ints]  # each cell's level of each factor
+    example: Ints  # one row of each cell
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -22,7 +23,9 @@ class Cells:
 
 def find_cells(codes: Mapping[str, Ints], n_rows: int) -> Cells:
     if not codes:
-        return Cells(np.broadcast_to(np.int8(0), n_rows), np.array([n_rows]), {})
+        return Cells(
+            np.broadcast_to(np.int8(0), n_rows), np.array([n_rows]), {}, np.zeros(1, np.intp)
+        )
     roomy = 4 * n_rows + 1024  # up to here, counting into an array beats sorting
     cell: Ints = np.zeros(n_rows, np.int8)
     size = 1
@@ -38,7 +41,8 @@ def find_cells(codes: Mapping[str, Ints], n_rows: int) -> Cells:
     cell, counts = _renumber(cell, size, roomy)
     example = np.empty(len(counts), np.intp)
     example[cell] = np.arange(n_rows, dtype=code_type(n_rows))
-    return Cells(cell, counts, {name: levels[example] for name, levels in codes.items()})
+    by_cell = {name: levels[example] for name, levels in codes.items()}
+    return Cells(cell, counts, by_cell, example)
 
 
 def _renumber(cell: Ints, size: int, roomy: int) -> tuple[Ints, Ints]:

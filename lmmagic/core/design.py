@@ -79,7 +79,8 @@ class Design:
             values.take(term.products, axis=0, out=block, mode="clip")
             for name, codes in term.codes.items():
                 levels = factors[name]
-                block *= codes.take(levels, axis=1) if levels.ndim == 1 else codes @ levels.T
+                is_coded = levels.ndim == 1
+                block *= codes.take(cast(Ints, levels), axis=1) if is_coded else codes @ levels.T
 
     def matrix(self, predictors: Predictors) -> Floats:
         """The rows of the design matrix for these predictors."""

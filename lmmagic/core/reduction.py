@@ -83,7 +83,6 @@ def reduce_rows(
         rows = slice(start, start + len(block))
         group_of_row[rows], within[:, rows], start = group, block.T, rows.stop
     between[0] = np.sqrt(cell_weights)
-    means[:-1] += columns.shifts[:-1, None]  # only the response stays shifted
     np.multiply(means, between[0], out=between[1:])
     # Deviations have no constant, so the levels of the other factors don't matter to them.
     anywhere = np.zeros(len(groups), np.int8)
@@ -93,8 +92,7 @@ def reduce_rows(
     }
     nobs = len(y) if weights is None else int(np.count_nonzero(weights))
     places = {product: place for place, product in enumerate(design.products)}
-    shift = float(columns.shifts[-1])
-    return Reduction(places, values, codes, frozenset(groups.codes), cells, shift, nobs)
+    return Reduction(places, values, codes, frozenset(groups.codes), cells, columns.shift, nobs)
 
 
 def _slope_factors(design: Design) -> frozenset[str]:
@@ -102,49 +100,56 @@ def _slope_factors(design: Design) -> frozenset[str]:
 
 
 class _Columns:
-    """The products and the response, each less a typical value, which buys digits."""
+    """The products, and the response less a typical value, which buys digits."""
 
     def __init__(
         self, products: tuple[Product, ...], predictors: Predictors, y: Floats, w: Floats | None
     ) -> None:
         self.products, self.predictors, self.y, self.weights = products, predictors, y, w
-        # A middle one of five spread rows: cheap, and safe from an outlier.
-        weighty = np.linspace(0, len(y) - 1, 5).astype(int) if w is None else np.argmax(w)[None]
-        samples = np.sort(list(self.raw(weighty)), axis=1)
-        self.shifts: Floats = samples[:, len(weighty) // 2]
+        # A middle one of a few spread rows: cheap, and safe from an outlier.
+        sample = sorted(y[:: len(y) // 5 + 1].tolist()) if w is None else [float(y[w.argmax()])]
+        self.shift: float = sample[len(sample) // 2]
 
     def __len__(self) -> int:
         return len(self.products) + 1
 
-    def raw(self, rows: Rows) -> Iterator[Floats]:
-        for product in self.products:
-            yield self.predictors.product(product, rows)
-        yield self.y[rows]
-
     def block(self, rows: Rows) -> Floats:
         size = rows.stop - rows.start if isinstance(rows, slice) else len(rows)
         block = np.empty((len(self), size))
-        for out, raw, shift in zip(block, self.raw(rows), self.shifts, strict=True):
-            np.subtract(raw, shift, out=out)
+        for out, product in zip(block[:-1], self.products, strict=True):
+            out[:] = self.predictors.product(product, rows)
+        np.subtract(self.y[rows], self.shift, out=block[-1])
         return block
 
 
 def _cell_means(columns: _Columns, cells: Cells) -> tuple[Floats, Floats]:
-    weights = columns.weights
+    """Each cell's weight, and its mean of each column.
+
+    Products are summed as distances from one of the cell's own rows. That keeps their digits, and
+    a product that is 0 throughout a cell stays exactly 0: rounding error would pass for a column.
+    """
+    weights, example = columns.weights, cells.example
+    if weights is not None and not weights[example].all():
+        counted, example = np.flatnonzero(weights), example.copy()
+        example[cells.of_row[counted]] = counted
+    origins = columns.block(example)[:-1]
     sums = np.zeros((len(columns), len(cells)))
     # Blocks smaller than the table of sums would cost more than they save.
     for rows in row_blocks(len(columns.y), len(columns), at_least=max(len(cells), 1024)):
         block = columns.block(rows)
+        cell = None if len(cells) == 1 else cells.of_row[rows].astype(np.intp)
+        block[:-1] -= origins if cell is None else origins.take(cell, axis=1)
         if weights is not None:
             block *= weights[rows]
-        if len(cells) == 1:
+        if cell is None:
             sums[:, 0] += block.sum(axis=1)
             continue
-        cell = cells.of_row[rows].astype(np.intp)
         for total, column in zip(sums, block, strict=True):
             total += np.bincount(cell, column, len(cells))
     totals = cells.counts if weights is None else np.bincount(cells.of_row, weights, len(cells))
-    return totals.astype(float), np.divide(sums, np.where(totals > 0, totals, 1), out=sums)
+    sums /= np.where(totals > 0, totals, 1)
+    sums[:-1] += origins
+    return totals.astype(float), sums
 
 
 def _within_cells(

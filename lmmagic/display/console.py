@@ -42,7 +42,9 @@ def zapped(values: Sequence[float], digits: int) -> list[float]:
 def estimates(values: Sequence[float], digits: int) -> list[str]:
     smallest = min((abs(x) for x in values if x and math.isfinite(x)), default=1)
     decimals = max(1, digits - 1 - math.floor(math.log10(smallest)))
-    return numbers([round(x, decimals) for x in values], digits)
+    cells = numbers([round(x, decimals) for x in values], digits)
+    width = max(map(len, cells), default=0)  # estimates and their errors share one
+    return [cell.rjust(width) for cell in cells]
 
 
 def statistics(values: Iterable[float], digits: int, missing: str = "NA") -> list[str]:
@@ -56,7 +58,7 @@ def _test_digits(digits: int) -> int:
 def p_values(values: Sequence[float], digits: int, missing: str = "NA") -> list[str]:
     """Large and small p-values each share a format, and the tiniest are given as a bound."""
     smallest_fixed = 1e-4 if digits > 1 else 1e-3
-    cells = {}
+    cells: dict[float, str] = {}
     for group in (
         [p for p in values if p >= smallest_fixed],
         [p for p in values if _EPSILON <= p < smallest_fixed],

@@ -19,7 +19,7 @@ from lmmagic.formula import functions, operators, python
 from lmmagic.formula.bases import present
 from lmmagic.formula.columns import Column, as_numbers, as_vector
 from lmmagic.formula.scope import MISSING, Scope, snapshot
-from lmmagic.formula.vectors import Factor, Matrix, is_clean, is_missing, length
+from lmmagic.formula.vectors import Factor, Matrix, is_clean, is_infinite, is_missing, length
 from lmmagic.syntax import deparse
 from lmmagic.syntax.parser import Node
 
@@ -107,10 +107,11 @@ class Evaluation:
 
     def _attributes(self, owner: Any, label: str, path: str) -> Any:
         for name in path.split("."):
-            label = f"{label}.{name}"
             if isinstance(owner, pd.DataFrame) and (name in owner or not hasattr(owner, name)):
+                label = f"{label}${name}"
                 owner = self._input(self.scope.member(label, owner, name))
                 continue
+            label = f"{label}.{name}"
             self.calls_python = True
             plain = python.for_python(owner)
             if isinstance(owner, Column) and not hasattr(plain, name):
@@ -153,15 +154,16 @@ class Evaluation:
             return reduce(join, map(self._condition, node.args))
         if first == "~":
             raise LmError("A formula has only one ~.", "Join predictors with +.")
-        left, tests = self.value(node.args[0]), []
+        left = self.value(node.args[0])
+        holds: Factor | None = None
         for symbol, right in zip(node.value, map(self.value, node.args[1:]), strict=True):
             result = self._binary(symbol, left, right)
             if symbol in operators.COMPARISONS or symbol in ("in", "not in"):
                 # 2 < x < 7 holds where both hold, as in Python.
-                tests = [reduce(operators.both, [*tests, result])]
+                holds = result if holds is None else operators.both(holds, result)
                 result = right
             left = result
-        return tests[0] if tests else left
+        return left if holds is None else holds
 
     def _binary(self, symbol: str, left: Any, right: Any) -> Any:
         if symbol in operators.ARITHMETIC:
@@ -185,8 +187,7 @@ class Evaluation:
         n = self.scope.n_rows
         if length(result) != n:
             return result
-        values = result.values if isinstance(result, Matrix) else result
-        fresh = ~np.isfinite(values.reshape(n, -1)).all(axis=1)
+        fresh = is_missing(result) | is_infinite(result)
         for vector in (as_vector(operand) for operand in operands if operand is not None):
             if length(vector) in (1, n):
                 fresh &= ~is_missing(vector)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from lmmagic.syntax.parser import Node
 from lmmagic.words import count
 
 # `subset` and `weights` are each an expression, or a private copy of values given in Python.
-RowOption = Node | pd.Series | ExtensionArray | None
+RowOption: TypeAlias = Node | pd.Series | ExtensionArray | None
 
 
 class Evaluated:

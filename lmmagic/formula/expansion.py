@@ -37,6 +37,7 @@ class Expansion:
         self.positions: dict[str, int] = {}
         self.intercept = True
         self.work = 0
+        self.dot: list[str] = []
         self.notes: list[str] = []
 
     def terms(self, right: Node) -> Sequence[Sequence[int]]:
@@ -99,6 +100,7 @@ class Expansion:
             raise LmError("A dot means the data's other columns.", "Add data=.", node)
         used = _columns_in(self.response, set(self.columns))
         names = [name for name in self.columns if name not in used]
+        self.dot = [deparse.name(name) for name in names]
         if "Unnamed: 0" in names:
             self.notes.append(
                 "The dot includes `Unnamed: 0`, which is usually a file's row labels. To leave it "

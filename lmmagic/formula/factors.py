@@ -166,14 +166,15 @@ def relevel(learn: Learn, /, x: Any, ref: Any) -> Factor:
     return result.extend([learn(first)])
 
 
-def _check_if_text(x: Any) -> None:
+def _check_if_text(*values: Any) -> None:
     """Only factor(…) insists that doubtful text is a set of labels."""
-    if isinstance(x, Column) and isinstance(x.vector, Factor) and x.vector.kind == "text":
-        check_text(x.name, x.vector)
+    for x in values:
+        if isinstance(x, Column) and isinstance(x.vector, Factor) and x.vector.kind == "text":
+            check_text(x.name, x.vector)
 
 
 def interaction(learn: Learn, /, *factors: Any, sep: str = ".", drop: bool = False) -> Factor:
-    learn(lambda: [_check_if_text(x) for x in factors])
+    learn(lambda: _check_if_text(*factors))
     parts = [to_factor(x) for x in factors]
     if len({length(part) for part in parts}) != 1:
         raise LmError("interaction() needs columns of one length.", "Write interaction(a, b).")

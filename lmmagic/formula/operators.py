@@ -65,7 +65,7 @@ def check_list_length(size: float) -> None:
 def arithmetic(function: Callable[..., Any], *operands: Any) -> Any:
     """Apply a numpy function to numbers. Single values give a single value."""
     matrix = next((x for x in operands if isinstance(x, Matrix) and len(x.names) > 1), None)
-    arrays = [x.values if x is matrix else as_numbers(x) for x in operands]
+    arrays = [matrix.values if matrix and x is matrix else as_numbers(x) for x in operands]
     check_lengths(*arrays)
     if matrix is not None:
         return matrix._replace(values=function(*(x.reshape(len(x), -1) for x in arrays)))

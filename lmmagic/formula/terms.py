@@ -22,6 +22,7 @@ class Formula:
     intercept: bool
     offsets: dict[str, Node]
     notes: tuple[str, ...] = ()
+    dot: tuple[str, ...] = ()  # the labels that a dot stands for
 
     @property
     def text(self) -> str:
@@ -76,15 +77,8 @@ def read_formula(node: Node, columns: Sequence[str] | None) -> Formula:
     variables = {
         k: v for k, v in reader.variables.items() if k not in offsets and k != response_label
     }
-    return Formula(
-        node,
-        response,
-        variables,
-        tuple(terms),
-        reader.intercept,
-        offsets,
-        tuple(dict.fromkeys(reader.notes)),
-    )
+    notes, dot = tuple(dict.fromkeys(reader.notes)), tuple(reader.dot)
+    return Formula(node, response, variables, tuple(terms), reader.intercept, offsets, notes, dot)
 
 
 def _sides(node: Node) -> tuple[Node, Node]:
@@ -113,7 +107,10 @@ def updated_formula(old: Formula, change: Node) -> Formula:
     if not change.is_formula or len(change.args) > 2:
         raise LmError("This is not a formula.", 'Write a change such as ". ~ . - a:b".', change)
     left = deparse.deparse(old.response)
-    right = old.spelled_out()[len(left) + 3 :]
+    # As in R, the old terms go in as they were typed, which decides the order of the new ones.
+    right = _fill_dots(_sides(old.node)[1], f"({' + '.join(old.dot)})")
+    if not old.terms:
+        right = old.spelled_out()[len(left) + 3 :]
     if len(change.args) == 2 and change.args[0].text != ".":
         in_arithmetic = change.args[0].kind != "call" or any(
             part.kind in ("chain", "unary") for part in change.args[0].walk()
@@ -121,7 +118,8 @@ def updated_formula(old: Formula, change: Node) -> Formula:
         needs_brackets = in_arithmetic and old.response.kind in ("chain", "unary")
         left = _fill_dots(change.args[0], f"({left})" if needs_brackets else left)
     filled = read_formula(parse(f"{left} ~ {_fill_dots(change.args[-1], f'({right})')}"), None)
-    return replace(read_formula(parse(filled.spelled_out()), None), notes=filled.notes)
+    notes = tuple(note for note in filled.notes if note not in old.notes)
+    return replace(read_formula(parse(filled.spelled_out()), None), notes=notes)
 
 
 def _fill_dots(node: Node, filling: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from lmmagic.core.arrays import Floats, Ints, Mask, Rows
 from lmmagic.core.cells import code_type
@@ -50,7 +51,7 @@ class Factor(NamedTuple):
             level for level, is_used in zip(self.levels, used.tolist(), strict=False) if is_used
         ]
 
-    def lookup(self, by_level: Sequence[float] | Floats) -> Floats:
+    def lookup(self, by_level: ArrayLike) -> Floats:
         """Each row's number, given one for each level."""
         return np.append(np.asarray(by_level, float), np.nan).take(self.codes)
 
@@ -87,13 +88,17 @@ def take(vector: Vector, rows: Rows | Mask) -> Vector:
 def is_missing(vector: Vector) -> Mask:
     if isinstance(vector, Factor):
         return vector.codes < 0
-    return np.isnan(vector.values).any(axis=1) if isinstance(vector, Matrix) else np.isnan(vector)
+    return _in_any_column(np.isnan, vector)
 
 
 def is_infinite(vector: Vector) -> Mask:
     if isinstance(vector, Factor):
         return np.zeros(len(vector.codes), bool)
-    return np.isinf(vector.values).any(axis=1) if isinstance(vector, Matrix) else np.isinf(vector)
+    return _in_any_column(np.isinf, vector)
+
+
+def _in_any_column(test: np.ufunc, vector: Floats | Matrix) -> Mask:
+    return test(vector.values).any(axis=1) if isinstance(vector, Matrix) else test(vector)
 
 
 def is_clean(vector: Vector) -> bool:
