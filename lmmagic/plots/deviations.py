@@ -179,12 +179,17 @@ def _spread(sheet: Sheet, request: Request, room: float) -> Spread:
             for cell in zip(*np.unravel_index(cells, shape), strict=True)
         ]
         sheet.x_label = ", ".join(g.label for g in groups)
-        return Spread(places.astype(float), y, fitted, slots, names, smooth)
+        return Spread(places, y, fitted, slots, names, smooth)
     if len(shown) != 1:
         # In order of their fitted values, rows can't hide one another.
         sheet.x_label = "Rows, in order of their fitted values"
         return Spread(
-            np.argsort(np.argsort(fitted, kind="stable")) + 1.0, y, fitted, None, [], True
+            np.argsort(np.argsort(fitted, kind="stable")).astype(float) + 1,
+            y,
+            fitted,
+            None,
+            [],
+            True,
         )
     sheet.x_label, sheet.dates = shown[0].label, shown[0].is_date
     values: Any = shown[0].values

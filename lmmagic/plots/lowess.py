@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from lmmagic.core.arrays import Floats
+from lmmagic.plots.rows import any_rows
 
 _SPAN = 2 / 3
 _ROBUST_STEPS = 3
@@ -17,7 +18,7 @@ def lowess(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """R's lowess(x, y), at up to 40 places. Many rows enter as bin means, without robust steps."""
     if len(x) < 4 or not np.ptp(x):
         return np.empty(0), np.empty(0)
-    some = x[:: -(-len(x) // _MOST_ROWS)]
+    some = x[any_rows(len(x), _MOST_ROWS)]
     at = np.unique(some)
     if len(at) > _ANCHORS:
         at = np.linspace(x.min(), x.max(), _ANCHORS)

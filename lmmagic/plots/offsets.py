@@ -147,7 +147,7 @@ def _picture(request: Request) -> Picture:
         raise LmError(
             f'The "offsets" plot draws factors of up to {_MOST_CELLS} levels and straight lines, '
             "and finds none to draw here.",
-            'Choose the "coefficients" or the "fit" plot.',
+            'Choose the "fit" plot, or "coefficients".',
         )
     return picture
 

@@ -132,6 +132,11 @@ def crossed(groups: Sequence[Groups], rows: Any = slice(None)) -> tuple[Ints, tu
     return codes, tuple(map(len, groups))
 
 
+def any_rows(n: int, most: int) -> Ints:
+    """Seeded and random, since every k-th row could fall in step with a balanced design."""
+    return np.arange(n) if n <= most else np.random.default_rng(0).choice(n, most, replace=False)
+
+
 def sample(frame: Frame, groups: Sequence[Groups], most: int = MOST_POINTS) -> Ints:
     """The rows to draw: all, or a seeded sample in which small groups stay whole."""
     n = frame.n_rows

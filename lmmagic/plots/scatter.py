@@ -16,7 +16,6 @@ from lmmagic.plots.figure import INK
 from lmmagic.plots.rows import Dimension, Groups, remembered
 from lmmagic.plots.sheet import Sheet
 
-
 JITTERED = "Points are jittered."
 
 

@@ -13,7 +13,15 @@ from lmmagic.errors import LmError, suggest
 from lmmagic.formula.columns import Column, as_numbers
 from lmmagic.formula.frame import Frame
 from lmmagic.formula.vectors import Factor, Matrix
-from lmmagic.plots.rows import FEW_VALUES, MOST_COLOURS, Dimension, Groups, one_group, remembered
+from lmmagic.plots.rows import (
+    FEW_VALUES,
+    MOST_COLOURS,
+    Dimension,
+    Groups,
+    any_rows,
+    one_group,
+    remembered,
+)
 from lmmagic.regression import Regression
 from lmmagic.syntax import deparse
 
@@ -260,7 +268,7 @@ def _other_groups(frame: Frame) -> dict[str, int]:
         return {}
     variables = [frame.response, *frame.variables.values(), *frame.offsets.values()]
     used = {label.rpartition("$")[2] for variable in variables for label in variable.inputs}
-    some = table.iloc[:: len(table) // 500 + 1]
+    some = table.iloc[any_rows(len(table), 500)]
     counts = {
         name: some[keys[0]].astype(str).nunique()
         for name, keys in list(frame.scope.keys.items())[:100]
