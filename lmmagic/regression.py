@@ -164,7 +164,10 @@ def factor_named(frame: Frame, name: str) -> str:
             f"Write factor({name}) in the formula.",
         )
     factors = [v.label for v in frame.variables.values() if v.is_factor]
-    raise LmError(f"The model has no factor called {name}.", suggest(name, factors, "factors"))
+    raise LmError(
+        f"The model has no factor called {name}.",
+        suggest(name, factors, "factors") or "It has only numeric predictors.",
+    )
 
 
 def specs_by_label(frame: Frame, contrasts: Any) -> dict[str, Any]:

@@ -34,7 +34,13 @@ class Column:
     def vector(self) -> Vector:
         if self._vector is not None:
             return self._vector
-        vector = self._read(self.raw)
+        try:
+            vector = self._read(self.raw)
+        except (OverflowError, TypeError, ValueError) as error:
+            raise LmError(
+                f"{self.name} has values that can't be read as numbers, dates or text: {error}.",
+                "Correct them, so that the column holds one kind of value.",
+            ) from None
         if isinstance(vector, Factor) or self.raw.dtype.kind not in "fiu":
             self._vector = vector  # plain numbers are quick to read again, and large to keep
         return vector

@@ -17,7 +17,7 @@ from lmmagic.formula.columns import as_numbers
 from lmmagic.formula.evaluate import Memory
 from lmmagic.formula.evaluated import Evaluated, RowOption
 from lmmagic.formula.factors import drop_levels
-from lmmagic.formula.misread import check_text, not_numbers
+from lmmagic.formula.misread import check_text, check_total, not_numbers
 from lmmagic.formula.rows import complete_rows, subset_rows
 from lmmagic.formula.scope import Scope
 from lmmagic.formula.terms import Formula
@@ -135,6 +135,11 @@ def build_frame(formula: Formula, scope: Scope, subset: RowOption, weights: RowO
     rows, missing = complete_rows([*found.values(), *weighting], rows, scope.n_rows)
     if n_unknown:  # as in R, these count as incomplete
         missing["the subset's condition"] = n_unknown
+
+    if scope.table is not None and (rows is None or rows[-1]):
+        for column in found[response_label].evaluation.inputs.values():
+            if column.raw.dtype.kind in "fiu":
+                notes += check_total(column.name, as_numbers(column), scope.table)
 
     # Each is taken out of `found`, so that only one variable at a time is held twice.
     in_terms = {label for term in formula.terms for label in term}

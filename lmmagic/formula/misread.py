@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
+from lmmagic.core.arrays import Floats
 from lmmagic.errors import LmError
 from lmmagic.formula.vectors import Factor
 from lmmagic.syntax import deparse
 from lmmagic.words import listing, quoted
 
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # A number as people write it: 3,5 or 1 200 or $12 or (4.5) or 12 kg or <0.1.
 _MEASUREMENT = re.compile(
     r"['(<>~≤≥]?\s*[-+−–]?[$€£¥]?\s*[-+−–]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?"
@@ -21,6 +24,9 @@ _MEASUREMENT = re.compile(
 )
 _DECIMAL = re.compile(r"[-+−]?\d*[.,]\d+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
+_DECORATION = re.compile(r"</?\w+>|&\w+;|\x1b\[[\d;]*m|[\W_]")  # markup, colours, punctuation
+_TOTAL = re.compile(r"\W*(grand )?(totals?|sum)\W*", re.IGNORECASE)
 _FEW_LEVELS = 12
 _SAMPLE = 2_000  # distinct values that are enough to judge a column by
 _PRINTED_MISSING = ("nan", "NaN", "<NA>", "NaT")  # what astype(str) leaves
@@ -29,13 +35,13 @@ _PRINTED_MISSING = ("nan", "NaN", "<NA>", "NaT")  # what astype(str) leaves
 def not_numbers(name: str, factor: Factor, role: str = "numbers are needed") -> LmError:
     levels = factor.levels[:_SAMPLE]
     words = [level for level in levels if not _NUMBER.fullmatch(level)]
+    kind = "text" if factor.kind == "text" else "a factor"
     if 2 * sum(bool(_MEASUREMENT.fullmatch(level)) for level in levels) > len(levels):
         cause = f"because of {quoted(words, 4)}" if words else f"such as {quoted(levels, 4)}"
-        return LmError(f"{name} is text, {cause}, but {role}.", _conversion(name, words))
+        return LmError(f"{name} is {kind}, {cause}, but {role}.", _conversion(name, words))
     example = deparse.string(levels[0] if levels else "yes")
     return LmError(
-        f"{name} is {'text' if factor.kind == 'text' else 'a factor'}, with values such as "
-        f"{quoted(levels[:3])}, but {role}.",
+        f"{name} is {kind}, with values such as {quoted(levels[:3])}, but {role}.",
         f"Use a numeric column, or make a 0/1 variable with I({name} == {example}).",
     )
 
@@ -49,7 +55,7 @@ def _conversion(name: str, words: list[str]) -> str:
     elif words:
         first = "Mark them as missing with pd.read_csv(…, na_values=[…]), or correct or drop"
     else:
-        return f"Convert it with {column} = pd.to_numeric({column})."
+        return f"Convert it with {column} = pd.to_numeric({column}, errors='coerce')."
     return f"{first} those values; then convert with pd.to_numeric({column})."
 
 
@@ -74,7 +80,7 @@ def check_text(name: str, factor: Factor) -> list[str]:
             f"{len(factor.levels)} levels. If it is a measurement, convert it with pd.to_numeric; "
             f"if not, write factor({name})."
         ]
-    return [
+    return _stray_spellings(name, factor) + [
         f'{name} has the text "{level}", which is fitted as a level. If it stands for a missing '
         f'value, use .replace("{level}", None).'
         for level in _PRINTED_MISSING
@@ -82,8 +88,42 @@ def check_text(name: str, factor: Factor) -> list[str]:
     ]
 
 
+def _stray_spellings(name: str, factor: Factor) -> list[str]:
+    """A note on a level of one row that is a common level with something around it, as "yes."."""
+    levels = factor.levels[:_SAMPLE]
+    groups = spellings(levels, [_DECORATION.sub("", level) for level in levels])
+    alike = [group for bare, group in groups.items() if bare and len(group) > 1]
+    if not alike:
+        return []
+    rows = dict(zip(factor.levels, np.bincount(factor.codes + 1)[1:].tolist(), strict=False))
+    for group in alike:
+        usual = max(group, key=lambda level: rows.get(level, 0))
+        for level in group:
+            if rows.get(level) == 1 and rows[usual] >= 5 and usual in level:
+                return [
+                    f'{name} is "{level}" in a single row, which is fitted as a level of its own. '
+                    f'If it means "{usual}", correct it; if not, write factor({name}).'
+                ]
+    return []
+
+
+def check_total(name: str, values: Floats, table: pd.DataFrame) -> list[str]:
+    """Refuse a spreadsheet's last row of totals. One that is not labelled so gets a note."""
+    if len(values) < 6 or not abs(values[-1]) > sum(abs(x) for x in values[:4].tolist() if x == x):
+        return []
+    if not np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-6, atol=0):
+        return []
+    problem = f"In the last row, {name} is the sum of all the rows above it."
+    fix = "If that row is a total, leave it out with data.iloc[:-1]."
+    cells = [table.index[-1], *table.iloc[-1].tolist()]
+    if any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in cells):
+        raise LmError(problem, fix)
+    return [f"{problem} {fix}"] if np.count_nonzero(values) >= 10 else []
+
+
 def check_case(name: str, levels: Sequence[str]) -> None:
-    keys = [" ".join(level.casefold().split()) for level in levels]
+    seen = (unicodedata.normalize("NFKC", _INVISIBLE.sub("", level)) for level in levels)
+    keys = [" ".join(level.casefold().split()) for level in seen]
     if len(set(keys)) == len(keys):
         return
     alike = [quoted(group) for group in spellings(levels, keys).values() if len(group) > 1]
@@ -118,6 +158,8 @@ def misread_file(table: pd.DataFrame, name: str) -> str | None:
                     f"It has a column called {header!r}: the file was split at the wrong "
                     f"character. Read it with pd.read_csv(…, sep={separator!r})."
                 )
+    if unquoted_level(table, name):
+        return None
     for row, values in enumerate(table.iloc[:10, :50].itertuples(name=None)):
         cells = [*(values[0] if isinstance(values[0], tuple) else values[:1]), *values[1:]]
         if any(isinstance(cell, str) and name in map(str.strip, cell.split(";")) for cell in cells):
@@ -125,4 +167,12 @@ def misread_file(table: pd.DataFrame, name: str) -> str | None:
                 f"{name} stands in its row {row + 1}, so the file may have a title above the "
                 f"header. Read it with pd.read_csv(…, header={row + 1}), or skiprows=."
             )
+    return None
+
+
+def unquoted_level(table: pd.DataFrame, name: str) -> str | None:
+    """Advice where the missing name is a level of some column, as in group == ctrl."""
+    for column, values in table.iloc[:_SAMPLE, :50].items():
+        if sum(isinstance(value, str) and value == name for value in values.tolist()) > 1:
+            return f"It is a value of {column}. A value needs quotes: {deparse.string(name)}."
     return None

@@ -17,7 +17,7 @@ from patsy import EvalEnvironment
 from lmmagic import datasets
 from lmmagic.errors import LmError, nearest
 from lmmagic.formula.columns import Column, is_sequence, tidy_text
-from lmmagic.formula.misread import misread_file
+from lmmagic.formula.misread import misread_file, unquoted_level
 from lmmagic.formula.pickling import packed, unpacked
 from lmmagic.syntax import deparse
 from lmmagic.words import listing
@@ -45,8 +45,9 @@ def as_table(data: Any, what: str = "data") -> pd.DataFrame:
     if isinstance(data, Mapping):
         sizes = {len(values) for values in data.values() if is_sequence(values)}
         if len(sizes) > 1:
+            lengths = listing([f"{size:,}" for size in sorted(sizes)])
             raise LmError(
-                f"The columns of {what} have different lengths: {listing(list(map(str, sorted(sizes))))}.",
+                f"The columns of {what} have different lengths: {lengths}.",
                 "Give every column one value for each row.",
             )
         data = data if sizes else [data]
@@ -195,10 +196,12 @@ class Scope:
             )
         names = list(self.keys)
         match = nearest(name, names)
-        if (fix := misread_file(self.table, name)) is None:
-            fix = f"Its columns are {listing([deparse.name(key) for key in names], 12)}."
-            if match is not None:
-                fix = f"Did you mean {deparse.name(match)}?"
+        fix = (
+            misread_file(self.table, name)
+            or (match and f"Did you mean {deparse.name(match)}?")
+            or unquoted_level(self.table, name)
+            or f"Its columns are {listing([deparse.name(key) for key in names], 12)}."
+        )
         return LmError(f"The data has no column called {name}.", fix if names else "It is empty.")
 
     def __getstate__(self) -> dict[str, Any]:

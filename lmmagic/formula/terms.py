@@ -74,6 +74,13 @@ def read_formula(node: Node, columns: Sequence[str] | None) -> Formula:
             )
         if not offsets.keys() & term:
             terms.append(term)
+    alone = {labels[positions[0]] for positions in found if len(positions) == 1}
+    reader.notes += [
+        f"{label} is in the model once, whole: as in R, an offset can't be subtracted or take part "
+        "in an interaction. To leave it out, write the formula without it."
+        for label in offsets
+        if label not in alone
+    ]
     variables = {
         k: v for k, v in reader.variables.items() if k not in offsets and k != response_label
     }
