@@ -15,6 +15,7 @@ class Entry:
 
 _R = "through R's datasets package"
 _CAR = "through R's carData package"
+SIMULATED = "a seeded simulation made for lmmagic's lessons"
 
 CATALOGUE = {
     "PlantGrowth": Entry(
@@ -23,7 +24,7 @@ CATALOGUE = {
     ),
     "ToothGrowth": Entry(
         "Length of tooth-forming cells in 60 guinea pigs, by dose of vitamin C and its delivery.",
-        f"Crampton (1947) and Bliss (1952), The Statistics of Bioassay, {_R}",
+        f"Bliss (1952), The Statistics of Bioassay, and Crampton (1947), {_R}",
     ),
     "warpbreaks": Entry(
         "Breaks in the yarn on 54 looms, by type of wool and tension.",
@@ -32,7 +33,7 @@ CATALOGUE = {
     ),
     "mtcars": Entry(
         "Fuel use and design of 32 cars of 1973 and 1974.",
-        f"Motor Trend (1974) and Henderson and Velleman (1981), {_R}",
+        f"Motor Trend (1974), in Henderson and Velleman (1981), Biometrics 37, {_R}",
         index="model",
     ),
     "iris": Entry(
@@ -46,7 +47,8 @@ CATALOGUE = {
     "recid": Entry(
         "Arrest within a year for 432 released prisoners, by schooling (highschool is educ >= 5), "
         "financial aid and work in the first week.",
-        f"Rossi, Berk and Lenihan (1980), Money, Work, and Crime, {_CAR} (Rossi)",
+        "Rossi, Berk and Lenihan (1980), Money, Work, and Crime, and Allison (1995), "
+        f"{_CAR} (Rossi)",
     ),
     "Moore": Entry(
         "Conformity of 45 people, by partner's status and authoritarianism: an unbalanced design.",
@@ -54,7 +56,7 @@ CATALOGUE = {
     ),
     "Prestige": Entry(
         "Prestige, income and education of 102 Canadian occupations in 1971.",
-        f"Statistics Canada (1971) and Blishen, Carroll and Moore, {_CAR}",
+        f"Census of Canada (1971), and Blishen, Carroll and Moore, {_CAR}",
         index="occupation",
     ),
     "chickwts": Entry(
@@ -62,7 +64,8 @@ CATALOGUE = {
     ),
     "airquality": Entry(
         "Daily ozone and weather in New York, May to September 1973, with missing values.",
-        f"Chambers, Cleveland, Kleiner and Tukey (1983), {_R}",
+        "New York State Department of Conservation and National Weather Service, in Chambers, "
+        f"Cleveland, Kleiner and Tukey (1983), {_R}",
     ),
     "cars": Entry(
         "Speed and stopping distance of 50 cars in the 1920s.",
@@ -70,11 +73,25 @@ CATALOGUE = {
     ),
     "trees": Entry(
         "Diameter (called Girth), height and timber volume of 31 black cherry trees.",
-        f"Ryan, Joiner and Ryan (1976), The Minitab Student Handbook, {_R}",
+        f"Meyer (1953), Forest Mensuration, and Ryan, Joiner and Ryan (1976), {_R}",
     ),
     "npk": Entry(
         "Yield of peas on 24 plots in six blocks, with and without three fertilisers.",
-        f"Yates (1935), Complex Experiments, {_R}",
+        f"an Imperial College exercise sheet, in Venables and Ripley (2002), {_R}",
         {"block": list("123456"), "N": ["0", "1"], "P": ["0", "1"], "K": ["0", "1"]},
+    ),
+    "reaction": Entry(
+        "Simulated reaction times (ms) of 12 numbered subjects in 960 trials, by whether the "
+        "target is far and the scene cluttered (both 0 or 1).",
+        SIMULATED,
+    ),
+    "fertiliser": Entry(
+        "Simulated heights (cm) of 50 seedlings, ten for each of five blends of fertiliser.",
+        SIMULATED,
+    ),
+    "priming": Entry(
+        "Simulated response times (ms) of 90 adults, by age and by the kind of word seen before.",
+        SIMULATED,
+        {"condition": ["related", "neutral", "unrelated"]},
     ),
 }
