@@ -1,0 +1,96 @@
+"""What formulas mean where R is no guide: the deliberate differences, and the manual."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from lmmagic import LmError, lm
+
+
+def test_the_dot_leaves_out_only_what_the_response_reads(d):
+    assert lm('I(b == "a") ~ .', d).terms == ["y", "x", "a"]
+    assert lm("log(y) ~ .", d.rename(columns={"x": "log"})).terms == ["log", "a", "b"]
+    for response in ("y/x", 'Q("y")/x', "d$y + d.x", 'np.log(d["y"]) - x.abs()'):
+        assert lm(f"{response} ~ .", d).terms == ["a", "b"]
+
+
+def test_the_dot_warns_of_row_labels(d):
+    assert "index_col" in lm("y ~ .", d.rename(columns={"x": "Unnamed: 0"})).notes[0]
+
+
+def test_center_uses_the_fitted_rows_and_scale_all(d):
+    design = lm("y ~ center(x) + I(scale(x)^2)", d, subset="x > 3").model_matrix()
+    assert_allclose(design.iloc[:, 1], d["x"][3:] - d["x"][3:].mean())
+    assert_allclose(design.iloc[:, 2], ((d["x"] - d["x"].mean()) ** 2 / d["x"].var())[3:])
+
+
+def test_summaries_and_polynomials_skip_missing_values(d):
+    gap = d.assign(x=d["x"].mask(d.index == 0))
+    for formula in ("y ~ I(x - mean(x))", "y ~ poly(x, 2)"):
+        assert_allclose(lm(formula, gap).coef, lm(formula, d[1:]).coef)
+
+
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [
+        ('y ~ I(a == c("a", "b"))', "different lengths"),
+        ('y ~ factor(a, levels = c("a", "b", "cc"))', "never occurs"),
+        ("y ~ I(x[1])", "counts from 1"),
+        ("y ~ a:1", "no variable to combine"),
+        ("y ~ (a - a) * b", "no variable to combine"),
+        ("y ~ I(x > 0)", "only one level"),
+        ("y ~ poly(x, 9)", "distinct values"),
+        ("y ~ ns(x, knots = 20)", "must lie between"),
+        ("y ~ scale(0 * x)", "constant"),
+        ("y ~ poly(x, degre = 2)", "Did you mean degree"),
+    ],
+)
+def test_likely_mistakes_are_refused(d, formula, cause):
+    with pytest.raises(LmError, match=cause):
+        lm(formula, d)
+
+
+def test_names_come_from_the_data_then_the_caller(d):
+    x, power, v = "unused", 2, d["x"].to_numpy() ** 2  # noqa: F841
+    assert_allclose(lm("y ~ I(x^power)", d).coef, lm("y ~ v", d).coef)
+
+
+def test_variables_without_data(d):
+    y, group = d["y"].tolist(), d["a"].to_numpy()  # noqa: F841
+    assert_allclose(lm("y ~ group").coef, lm("y ~ a", d).coef)
+
+
+def test_a_matrix_is_one_term(d):
+    both = np.column_stack([d["x"], d["x"] ** 2])  # noqa: F841
+    model = lm("y ~ both", d)
+    assert list(model.coef.index[1:]) == ["both1", "both2"]
+    assert_allclose(model.coef, lm("y ~ x + I(x^2)", d).coef)
+
+
+def test_a_column_name_as_weights_needs_no_backticks(d):
+    data = d.assign(**{"n obs": d["x"]})
+    for table in (data, data.to_dict("list")):
+        assert_allclose(lm("y ~ b", table, weights="n obs").coef, lm("y ~ b", d, weights="x").coef)
+
+
+@pytest.mark.parametrize(
+    ("old", "change", "new"),
+    [
+        ("y/x ~ a", "~ . + b", "y/x ~ a + b"),
+        ("y/x ~ a", "log(.) ~ .", "log(y/x) ~ a"),
+        ("y + x ~ a", ".^2 ~ .", "(y + x)^2 ~ a"),
+        ("y ~ (x > 3) + b", ". ~ . - b", "y ~ (x > 3)"),
+    ],
+)
+def test_update_writes_rs_formula(d, old, change, new):
+    assert lm(old, d).update(change).formula == new
+
+
+def test_the_manual_runs():
+    manual = (Path(__file__).parents[1] / "docs" / "formulas.md").read_text("utf-8")
+    names = {"__name__": "__main__"}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
+    assert names["m"].nobs > 0
