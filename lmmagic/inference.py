@@ -74,7 +74,7 @@ def emmeans(
     specs: Names,
     by: Names = None,
     at: Mapping[str, Any] | None = None,
-    level: float = 0.95,
+    level: float | None = None,
     vcov: str | None = None,
 ) -> Means:
     """Estimated marginal means: predictions for each level, averaged over the other factors.
@@ -84,7 +84,7 @@ def emmeans(
     `.pairs()` compares the means within each level of `by`.
     """
     regression = regression_of(model, "emmeans")
-    errors = errors_for(regression, check_level(level), model._vcov if vcov is None else vcov)
+    errors = errors_for(regression, model._level_or_own(level), model._vcov_or_own(vcov))
     request = read_request(regression, specs, by, at)
     return model._keeping_style(Means(margins(regression, request), errors))
 
@@ -96,7 +96,7 @@ def emtrends(
     var: str | None = None,
     by: Names = None,
     at: Mapping[str, Any] | None = None,
-    level: float = 0.95,
+    level: float | None = None,
     vcov: str | None = None,
 ) -> Means:
     """The slope of the numeric predictor `var` at each level of `specs`. See `emmeans`."""
@@ -106,7 +106,7 @@ def emtrends(
             "emtrends needs the name of the numeric predictor whose slope is wanted.",
             'Write emtrends(m, "a", var="x").',
         )
-    errors = errors_for(regression, check_level(level), model._vcov if vcov is None else vcov)
+    errors = errors_for(regression, model._level_or_own(level), model._vcov_or_own(vcov))
     request = read_request(regression, specs, by, at)
     slopes = margins(regression, request, predictor_named(regression, var))
     return model._keeping_style(Means(slopes, errors))

@@ -10,10 +10,17 @@ import numpy as np
 import pandas as pd
 
 from lmmagic import limits
+from lmmagic.analysis.collinearity import vif
+from lmmagic.analysis.design_table import DesignTable
+from lmmagic.analysis.diagnostics import Diagnostics
+from lmmagic.analysis.equation import Equation
 from lmmagic.analysis.glance import Glance, fit_statistics
+from lmmagic.analysis.hypotheses import Hypotheses
+from lmmagic.analysis.influence import influence
+from lmmagic.analysis.linear_tests import LinearTests
 from lmmagic.analysis.notes import fit_notes
 from lmmagic.analysis.prediction import predict
-from lmmagic.analysis.robust import covariance
+from lmmagic.analysis.robust import check_vcov, covariance
 from lmmagic.analysis.summary import Summary, coefficient_estimates
 from lmmagic.display.blocks import Block
 from lmmagic.display.numbers import Style
@@ -21,6 +28,7 @@ from lmmagic.display.result import Display, Result
 from lmmagic.errors import LmError, check_level, checked
 from lmmagic.formula.scope import caller_namespace
 from lmmagic.formula.terms import parse_formula, updated_formula
+from lmmagic.plots import plot
 from lmmagic.regression import Regression
 
 if TYPE_CHECKING:
@@ -33,7 +41,11 @@ Shown = TypeVar("Shown", bound=Display)
 
 
 class Model(Display):
-    """A fitted linear model, from `lm` or `%lm`. It never changes, and shows as its summary."""
+    """A fitted linear model, from `lm` or `%lm`. It never changes, and shows as its summary.
+
+    Where `level` or `vcov` is left out, a method takes what the magic that fitted the model was
+    given: by default 0.95 and classical standard errors.
+    """
 
     _regression: Regression
     _level: float
@@ -122,6 +134,12 @@ class Model(Display):
     def notes(self) -> list[str]:
         return self._shown().notes if self._vcov else fit_notes(self._regression)
 
+    def _level_or_own(self, level: float | None) -> float:
+        return self._level if level is None else check_level(level)
+
+    def _vcov_or_own(self, vcov: str | None) -> str | None:
+        return self._vcov if vcov is None else check_vcov(vcov)
+
     def _keeping_style(self, result: Shown) -> Shown:
         return result if self._style == result._style else result.styled(*self._style)
 
@@ -131,20 +149,24 @@ class Model(Display):
         return self._keeping_style(Glance(self._regression))
 
     @checked
-    def summary(self, level: float = 0.95, vcov: str | None = None) -> Result:
+    def summary(self, level: float | None = None, vcov: str | None = None) -> Result:
         """The coefficient table. `vcov` asks for robust standard errors, "HC0" to "HC3"."""
-        return self._keeping_style(Summary(self._regression, check_level(level), vcov))
+        return self._keeping_style(
+            Summary(self._regression, self._level_or_own(level), self._vcov_or_own(vcov))
+        )
 
     @checked
-    def confint(self, level: float = 0.95) -> pd.DataFrame:
-        bounds = coefficient_estimates(self._regression).interval(check_level(level))
+    def confint(self, level: float | None = None) -> pd.DataFrame:
+        level = self._level_or_own(level)
+        bounds = coefficient_estimates(self._regression, self._vcov).interval(level)
         headers = [f"{50 * (1 + side * level):.10g} %" for side in (-1, 1)]
         return pd.DataFrame(np.transpose(bounds), self._regression.names, headers)
 
     @checked
     def vcov(self, kind: str | None = None) -> pd.DataFrame:
         """The covariance of the coefficients: classical, or "HC0" to "HC3"."""
-        matrix, aliased = covariance(self._regression, kind), self._regression.fit.aliased
+        matrix = covariance(self._regression, self._vcov_or_own(kind))
+        aliased = self._regression.fit.aliased
         matrix[aliased] = matrix[:, aliased] = np.nan
         return pd.DataFrame(matrix, self._regression.names, self._regression.names)
 
@@ -167,14 +189,14 @@ class Model(Display):
         self,
         newdata: Any = None,
         interval: str | None = None,
-        level: float = 0.95,
+        level: float | None = None,
         weights: Any = None,
     ) -> pd.Series | pd.DataFrame:
         """Predictions, with a "confidence" or "prediction" interval if asked.
 
         A weighted model's prediction interval needs the `weights` of the new rows.
         """
-        return predict(self._regression, newdata, interval, check_level(level), weights)
+        return predict(self._regression, newdata, interval, self._level_or_own(level), weights)
 
     @checked
     def update(self, formula: str = ". ~ .", contrasts: Mapping[str, Any] | None = None) -> Model:
@@ -186,37 +208,29 @@ class Model(Display):
     @checked
     def equation(self) -> Result:
         """The symbolic and the fitted equation, worked out for each group."""
-        from lmmagic.analysis.equation import Equation
-
         return self._keeping_style(Equation(self._regression))
 
     @checked
     def design(self) -> Result:
         """The data's rows beside their design columns, and the cell counts."""
-        from lmmagic.analysis.design_table import DesignTable
-
         return self._keeping_style(DesignTable(self._regression))
 
     @checked
     def hypotheses(self) -> Result:
         """What each coefficient tests, as a formula in cell means and as a sentence."""
-        from lmmagic.analysis.hypotheses import Hypotheses
-
         return self._keeping_style(Hypotheses(self._regression))
 
     @checked
-    def test(self, *hypotheses: str, level: float = 0.95, vcov: str | None = None) -> Result:
-        """Test linear hypotheses on the coefficients, such as "brandB = brandC", and all jointly."""
-        from lmmagic.analysis.linear_tests import LinearTests
-
-        tests = LinearTests(self._regression, hypotheses, check_level(level), vcov)
+    def test(self, *hypotheses: str, level: float | None = None, vcov: str | None = None) -> Result:
+        """Test linear hypotheses such as "brandB = brandC", singly and jointly."""
+        tests = LinearTests(
+            self._regression, hypotheses, self._level_or_own(level), self._vcov_or_own(vcov)
+        )
         return self._keeping_style(tests)
 
     @checked
     def influence(self) -> pd.DataFrame:
         """Each row's leverage, Cook's distance, and standardised and studentised residual."""
-        from lmmagic.analysis.influence import influence
-
         return pd.DataFrame(
             influence(self._regression)._asdict(), self._regression.frame.index, copy=False
         )
@@ -224,15 +238,11 @@ class Model(Display):
     @checked
     def vif(self) -> pd.DataFrame:
         """Generalised variance inflation factors, by term."""
-        from lmmagic.analysis.collinearity import vif
-
         return vif(self._regression)
 
     @checked
     def diagnostics(self) -> Result:
         """Checks of the assumptions: Levene, Shapiro–Wilk, collinearity and influential rows."""
-        from lmmagic.analysis.diagnostics import Diagnostics
-
         return self._keeping_style(Diagnostics(self._regression))
 
     @checked
@@ -240,15 +250,13 @@ class Model(Display):
         self,
         kind: str | None = None,
         x: str | None = None,
-        by: str | None = None,
-        facet: str | None = None,
+        by: str | bool | None = None,
+        facet: str | bool | None = None,
         ax: Axes | None = None,
-        level: float = 0.95,
+        level: float | None = None,
     ) -> Figure:
         """A matplotlib Figure. Without `kind`, the one that suits the model."""
-        from lmmagic.plots import plot
-
-        return plot(self._regression, kind, x, by, facet, ax, check_level(level))
+        return plot(self._regression, kind, x, by, facet, ax, self._level_or_own(level), self._vcov)
 
     @checked
     def explore(self) -> Panel:

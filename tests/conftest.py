@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder beside the checkout with R's reference answers and the lessons' and NIST's data."""
+    """The folder beside the checkout with R's answers, and the lessons' and NIST's data."""
     path = Path(__file__).resolve().parents[2] / "shared"
     if not (path / "reference").is_dir():
         pytest.skip("needs the ../shared folder")
@@ -38,3 +38,14 @@ def d():
             "b": list("uuvuvvuuv"),
         }
     )
+
+
+@pytest.fixture
+def notebook(d, monkeypatch):
+    """An empty notebook with the extension loaded and `d` defined."""
+    from tests.shell import Notebook
+
+    monkeypatch.delenv("LMMAGIC_STATIC", raising=False)
+    notebook = Notebook()
+    notebook.names["d"] = d
+    return notebook

@@ -18,7 +18,7 @@ def _grid(**columns):
 
 def reaction():
     """Twelve subjects, each with 20 trials in each of four kinds of scene."""
-    random = np.random.RandomState(1)
+    random = np.random.RandomState(7)
     data = _grid(subject=range(1, 13), far=[0, 1], cluttered=[0, 1], trial=range(20))
     pace = random.normal(0, 45, 12)[data.subject - 1]
     mean = 490 + 30 * data.far + 70 * data.cluttered + 40 * data.far * data.cluttered + pace

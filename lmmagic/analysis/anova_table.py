@@ -7,10 +7,11 @@ import math
 import numpy as np
 import pandas as pd
 
+from lmmagic.analysis.groups import is_zero_one
 from lmmagic.analysis.linear import f_p_value
-from lmmagic.analysis.meanings import is_zero_one
 from lmmagic.analysis.notes import fit_notes
 from lmmagic.analysis.overlap import overlap_sentence
+from lmmagic.analysis.permutation import permutation_p_values
 from lmmagic.analysis.provenance import data_facts
 from lmmagic.analysis.steps import Steps, term_steps
 from lmmagic.analysis.sums_of_squares import term_tests
@@ -26,7 +27,7 @@ NUMERALS = {1: "I", 2: "II", 3: "III"}
 _RULES = {
     1: "Type I: each term is adjusted for the terms above it.",
     2: "Type II: each term is adjusted for all others that don't contain it.",
-    3: "Type III: each term is adjusted for all others, under sum coding, whatever the model's own.",
+    3: "Type III: each term is adjusted for all others, under sum coding, whatever the model has.",
 }
 
 
@@ -59,8 +60,6 @@ class AnovaTable(Result):
             "eta_sq": of_terms * sum_sq / (np.nansum(sum_sq) or math.nan),
         }
         if permutations is not None:
-            from lmmagic.analysis.permutation import permutation_p_values
-
             by_term = permutation_p_values(tests, permutations, seed)
             self._values["p_permutation"] = np.append(by_term[rows], np.nan)
         labels = regression.formula.term_labels
@@ -94,7 +93,7 @@ class AnovaTable(Result):
             parts.append("Without an intercept, sums of squares are taken about 0, not the mean.")
         if self._permutations is not None:
             parts.append(
-                f"Permutation p: {self._permutations:,} Freedman–Lane permutations, seed {self._seed}."
+                f"Permutation p: {self._permutations:,} Freedman–Lane shuffles, seed {self._seed}."
             )
         return " ".join(filter(None, parts))
 

@@ -51,7 +51,7 @@ class Comparison(Result):
             )
         if len({regression.design.intercept for regression in regressions}) > 1:
             notes.append(
-                "R² is uncentred in a model without an intercept, so it can't be compared with the others."
+                "R² is uncentred without an intercept, so it can't be compared across these."
             )
         return notes
 

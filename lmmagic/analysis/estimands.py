@@ -146,4 +146,4 @@ def _solve(regression: Regression, columns: Ints) -> dict[int, CellWeights]:
 def cell_names(regression: Regression, codes: dict[str, Ints]) -> list[str]:
     """'B:IRON' for each cell."""
     levels = [np.array(regression.codings[label].levels, object)[at] for label, at in codes.items()]
-    return [":".join(cell) for cell in zip(*levels, strict=True)]
+    return [":".join(cell) for cell in zip(*levels, strict=True)] if levels else ["all rows"]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from lmmagic.core.arrays import Ints, Rows
 from lmmagic.core.cells import Cells, find_cells
-from lmmagic.formula.frame import Variable
+from lmmagic.formula.frame import Frame, Variable
 from lmmagic.formula.vectors import Factor
 from lmmagic.regression import Regression
 
@@ -42,7 +42,9 @@ def find_groups(regression: Regression) -> Groups:
     frame = regression.frame
     key = ("groups", *(variable.label for variable in regression.variables))
     if key not in frame.cache:
-        factors = {v.label: f for v in regression.variables if (f := _as_factor(v)) is not None}
+        factors = {
+            v.label: f for v in regression.variables if (f := _as_factor(frame, v)) is not None
+        }
         cells = find_cells({label: f.codes for label, f in factors.items()}, frame.n_rows)
         counts = cells.counts
         if frame.weights is not None:
@@ -51,11 +53,21 @@ def find_groups(regression: Regression) -> Groups:
     return frame.cache[key]
 
 
-def _as_factor(variable: Variable) -> Factor | None:
+def _as_factor(frame: Frame, variable: Variable) -> Factor | None:
     x = variable.values
-    if not isinstance(x, np.ndarray):
-        return x if isinstance(x, Factor) else None
-    # The first rows rule out nearly every measurement.
-    if all(((part == 0) | (part == 1)).all() for part in (x[:100], x)) and x.min() < x.max():
+    if isinstance(x, np.ndarray) and is_zero_one(frame, variable.label):
         return Factor(x.astype(np.int8), ("0", "1"))
-    return None
+    return x if isinstance(x, Factor) else None
+
+
+def is_zero_one(frame: Frame, label: str) -> bool:
+    """Whether a numeric variable is a yes/no indicator."""
+    key = ("zero or one", label)
+    if key not in frame.cache:
+        x = frame.variables[label].values
+        frame.cache[key] = (
+            isinstance(x, np.ndarray)
+            and set(x[:20].tolist()) <= {0, 1}  # this rules out nearly every measurement
+            and 0 < np.count_nonzero(x == 1) == np.count_nonzero(x) < len(x)
+        )
+    return frame.cache[key]

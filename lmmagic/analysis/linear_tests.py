@@ -13,7 +13,6 @@ from scipy.linalg import solve_triangular
 from lmmagic.analysis.coefficient_equations import CoefficientReader, Restriction
 from lmmagic.analysis.linear import f_p_value, linear_functions
 from lmmagic.analysis.robust import covariance
-from lmmagic.analysis.summary import estimate_format
 from lmmagic.contrasts.coding import independent
 from lmmagic.core.arrays import Floats, triangular_factor
 from lmmagic.display import console, numbers
@@ -150,19 +149,19 @@ class LinearTests(Result):
         label = "Joint F" if len(self._values) > 1 else "F"
         return [(label, f"{test}, p {'= ' * (p[0] != '<')}{p}")]
 
-    def _intervals(self, spec: str) -> list[Column]:
+    def _intervals(self, cells: numbers.Formatter) -> list[Column]:
         bounds = zip(("low", "high"), self._estimates.interval(self._level), strict=True)
         level = percent(self._level)
-        return [Column(f"{level} {end}", numbers.formatted(x, spec)) for end, x in bounds]
+        return [Column(f"{level} {end}", cells(x)) for end, x in bounds]
 
     def _blocks(self, style: Style) -> list[Block]:
         estimates, departures = self._estimates, self._departures
-        spec = estimate_format(estimates, style.digits)
+        cells = numbers.precision(*estimates[:2], style.digits)
         columns = [
             Column("Null hypothesis", self._equations(style.digits), "left"),
-            Column("Estimate", numbers.formatted(estimates.estimate, spec, "NA")),
-            Column(f"{self._vcov or 'Std.'} error", numbers.formatted(estimates.std_error, spec)),
-            *self._intervals(spec),
+            Column("Estimate", cells(estimates.estimate, "NA")),
+            Column(f"{self._vcov or 'Std.'} error", cells(estimates.std_error)),
+            *self._intervals(cells),
             Column("t", numbers.statistics(departures.statistic, style.digits)),
             numbers.p_column(departures.p_value, style),
         ]
@@ -180,7 +179,8 @@ class LinearTests(Result):
         both = console.estimates([*estimates.estimate.tolist(), *estimates.std_error], digits)
         cells = {"Estimate": both[:n], "Std. Error": both[n:]}
         cells |= {
-            c.header: list(c.cells) for c in self._intervals(estimate_format(estimates, digits))
+            c.header: list(c.cells)
+            for c in self._intervals(numbers.precision(*estimates[:2], digits))
         }
         cells["t value"] = console.statistics(departures.statistic.tolist(), digits)
         table = console.test_table(

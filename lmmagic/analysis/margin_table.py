@@ -12,7 +12,6 @@ import pandas as pd
 from lmmagic.analysis.linear import Estimates
 from lmmagic.analysis.margin_notes import basis_notes, interaction_notes, model_notes, value_text
 from lmmagic.analysis.margins import Margins
-from lmmagic.analysis.summary import estimate_format
 from lmmagic.core.arrays import Floats
 from lmmagic.display import numbers
 from lmmagic.display.blocks import Block, Column, Heading, Paragraph, Table
@@ -88,11 +87,15 @@ class MarginTable(Result):
     def _estimate_columns(
         self, header: str, estimates: Estimates, bounds: tuple[Floats, Floats], style: Style
     ) -> list[Column]:
-        spec, level = estimate_format(estimates, style.digits), percent(self._errors.level)
+        shown = [x[:MOST_SHOWN] for x in (*estimates[:2], *bounds)]
+        cells, level = (
+            numbers.precision(shown[0], shown[1], style.digits),
+            percent(self._errors.level),
+        )
         headers = header, f"{self._errors.vcov or 'Std.'} error", f"{level} low", f"{level} high"
         return [
-            Column(name, numbers.formatted(x[:MOST_SHOWN], spec, NOT_ESTIMABLE * (name == header)))
-            for name, x in zip(headers, (*estimates[:2], *bounds), strict=True)
+            Column(name, cells(x, NOT_ESTIMABLE * (name == header)))
+            for name, x in zip(headers, shown, strict=True)
         ]
 
     def _by_rows(self) -> tuple[list[Column], list[int]]:

@@ -6,6 +6,7 @@ from collections import Counter
 from functools import cache
 
 from lmmagic.analysis.estimands import Context, Tangle, cell_names, contexts, tangles
+from lmmagic.analysis.groups import is_zero_one
 from lmmagic.analysis.phrases import (
     Contrast,
     contrast_phrase,
@@ -14,7 +15,7 @@ from lmmagic.analysis.phrases import (
     reference_phrase,
     spelled,
 )
-from lmmagic.formula.frame import Frame, Variable
+from lmmagic.formula.frame import Variable
 from lmmagic.regression import Regression
 from lmmagic.words import listing
 
@@ -66,19 +67,6 @@ def short_name(variable: Variable) -> str:
     )
     name = variable.inputs[0] if plain and len(variable.inputs) == 1 else variable.label
     return name[1:-1] if name[0] == "`" == name[-1] and name.count("`") == 2 else name
-
-
-def is_zero_one(frame: Frame, label: str) -> bool:
-    """Whether a numeric variable is a yes/no indicator."""
-    key = ("zero or one", label)
-    if key not in frame.cache:
-        columns = frame.predictors.covariates.get(label, ())
-        frame.cache[key] = (
-            len(columns) == 1
-            and set(columns[0][:20].tolist()) <= {0, 1}
-            and bool(((columns[0] == 0) | (columns[0] == 1)).all())
-        )
-    return frame.cache[key]
 
 
 class _Writer:
@@ -135,7 +123,8 @@ class _Writer:
             column = f"column {first.suffixes[j]}" if first.suffixes[j] else first.label
             slope = f"the weight of {column} in the curve over {listing(first.inputs)}"
         for variable, j in rest:
-            slope = f"the change in {slope} per unit of {self.names[variable.label]}{variable.suffixes[j]}"
+            unit = self.names[variable.label] + variable.suffixes[j]
+            slope = f"the change in {slope} per unit of {unit}"
         return slope
 
     def _at_zero(self, context: Context) -> str:

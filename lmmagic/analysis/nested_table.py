@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from lmmagic.analysis.anova_table import sum_of_squares_format
+from lmmagic.analysis.anova_table import console_sums, sum_of_squares_format
 from lmmagic.analysis.linear import f_p_value
 from lmmagic.analysis.nesting import check_nested
 from lmmagic.analysis.notes import fit_notes
@@ -93,7 +93,7 @@ class NestedTable(Result):
             ),
             numbers.p_column(values["p_value"], style),
         ]
-        caption = "Each row tests its model against the one above, by the drop in the residual sum of squares (RSS)"
+        caption = "Each row tests the drop in the residual sum of squares (RSS) from the row above"
         caption += "." if self._is_f else " over the largest model's σ²."
         return [
             Heading(f"{'F' if self._is_f else 'Likelihood-ratio'} test of nested models"),
@@ -106,9 +106,9 @@ class NestedTable(Result):
         values, digits = {k: x.tolist() for k, x in self._values.items()}, style.digits + 1
         cells = {
             "Res.Df": numbers.formatted(values["df_residual"], ".0f"),
-            "RSS": console.numbers(values["rss"], digits),
+            "RSS": console_sums(values["rss"], digits),
             "Df": numbers.formatted(values["df"], ".0f"),
-            "Sum of Sq": console.numbers(values["sum_sq"], digits, ""),
+            "Sum of Sq": console_sums(values["sum_sq"], digits),
         }
         if self._is_f:
             cells["F"] = console.statistics(values["statistic"], digits, "")

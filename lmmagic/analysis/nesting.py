@@ -25,7 +25,8 @@ def check_same_data(first: Regression, second: Regression) -> None:
         )
     if not same_values or _picked_differently(a, b):
         raise _different_rows(a, b)
-    if not np.array_equal(*(np.ones(a.n_rows) if w is None else w for w in (a.weights, b.weights))):
+    one, other = (1.0 if w is None else w for w in (a.weights, b.weights))
+    if not np.all(one == other):
         raise LmError("The models have different weights.", "Fit both with the same weights.")
 
 

@@ -10,7 +10,9 @@ from lmmagic.core.arrays import Floats
 from lmmagic.display.fractions import combination, fraction
 from lmmagic.words import listing
 
-_NUMBERS = dict(enumerate("two three four five six seven eight nine ten".split(), 2))
+_NUMBERS = dict(
+    enumerate(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 2)
+)
 _TRENDS = ("linear", "quadratic", "cubic")
 _MOST_SPELLED = 8
 

@@ -30,12 +30,17 @@ def orthonormal_rows(regression: Regression) -> Iterator[tuple[slice, Floats]]:
         yield rows, block
 
 
+def check_vcov(kind: object) -> str | None:
+    """None stands for the classical covariance."""
+    kind = check_choice("vcov", "classical" if kind is None else kind, (*KINDS, "classical"))
+    return None if kind == "classical" else kind
+
+
 def covariance(regression: Regression, kind: str | None = None) -> Floats:
     """Rows and columns of aliased coefficients are 0."""
     fit = regression.fit
     if kind is None:
         return fit.r_inverse @ fit.r_inverse.T * regression.variance
-    check_choice("vcov", kind, KINDS)
     residuals = regression.weighted_residuals()
     meat = np.zeros((fit.rank, fit.rank))
     for rows, q in orthonormal_rows(regression):

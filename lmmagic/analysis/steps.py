@@ -97,7 +97,15 @@ class Steps(Result):
             )
             for s in self._steps
         ]
-        columns = "rss_smaller rss_larger df sum_sq df_residual statistic p_value".split()
+        columns = [
+            "rss_smaller",
+            "rss_larger",
+            "df",
+            "sum_sq",
+            "df_residual",
+            "statistic",
+            "p_value",
+        ]
         return pd.DataFrame(rows, [step.title for step in self._steps], columns)
 
     def _blocks(self, style: Style) -> list[Block]:

@@ -33,14 +33,6 @@ def coefficient_estimates(regression: Regression, vcov: str | None = None) -> Es
     return Estimates(regression.coef, std_error, fit.df_residual)
 
 
-def estimate_format(estimates: Estimates, digits: int) -> str:
-    """Standard errors say how many decimals mean something."""
-    known = estimates.std_error > 0
-    spec = numbers.number_format(estimates.std_error if known.any() else estimates.estimate, digits)
-    too_long = (np.abs(estimates.estimate) >= 1e12).any()
-    return f".{digits - 1}e" if too_long else spec
-
-
 def residual_quartiles(regression: Regression) -> list[float]:
     # A new coding leaves the residuals as they are, and must not cost a pass over the rows.
     key = (regression.terms, regression.design.intercept, f"{regression.fit.rss:.10e}")
@@ -189,14 +181,10 @@ class Summary(Result):
                 f"  ({count(lost, 'observation').replace(',', '')} deleted due to missingness)"
             )
         if s.df:
-            r2, adjusted, f = (
-                f"{x:.{digits}g}".replace("nan", "NaN")
-                for x in (s.r_squared, s.adj_r_squared, s.statistic)
-            )
+            figures = (f"{x:.{digits}g}" for x in (s.r_squared, s.adj_r_squared, s.statistic))
+            r2, adjusted, f = (x.replace("nan", "NaN").rjust(digits + 1) for x in figures)
             kind = "" if regression.design.intercept else " (uncentred)"
             p = console.p_values([s.p_value], digits)[0]
             lines.append(f"Multiple R-squared{kind}:  {r2},\tAdjusted R-squared:  {adjusted}")
-            lines.append(
-                f"F-statistic: {f:>{digits + 1}} on {s.df} and {s.df_residual} DF,  p-value: {p}"
-            )
+            lines.append(f"F-statistic: {f} on {s.df} and {s.df_residual} DF,  p-value: {p}")
         return lines

@@ -6,6 +6,8 @@ import itertools
 import textwrap
 from collections.abc import Iterable
 
+from wcwidth import wcswidth
+
 from lmmagic.display.blocks import Block, Equations, Facts, Fold, Heading, Paragraph, Table
 
 _WIDTH = 80
@@ -45,15 +47,21 @@ def _lines(block: Block) -> list[str]:
 
 
 def table_lines(table: Table, gap: str = "  ") -> list[str]:
-    padded, over = [], []
+    padded: list[list[str]] = []
+    over = []
     for group, members in itertools.groupby(table.columns, lambda column: column.group):
         run = [[column.header, *column.cells] for column in members]
-        widths = [max(map(len, cells)) for cells in run]
+        widths = [max(map(_width, cells)) for cells in run]
         span = sum(widths) + len(gap) * (len(run) - 1)
         widths[0] += max(len(group) - span, 0)
         over.append(group.center(span))
         for cells, width in zip(run, widths, strict=True):
             pad = str.rjust if table.columns[len(padded)].align == "right" else str.ljust
-            padded.append([pad(cell, width) for cell in cells])
+            padded.append([pad(cell, width + len(cell) - _width(cell)) for cell in cells])
     lines = [gap.join(row).rstrip() for row in (over, *zip(*padded, strict=True))]
     return [line.replace("\u2007", " ") for line in (lines if lines[0] else lines[1:])]
+
+
+def _width(text: str) -> int:
+    """In a console, where a Chinese character takes two places."""
+    return len(text) if text.isascii() else max(wcswidth(text), 0)

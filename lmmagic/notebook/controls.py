@@ -113,8 +113,8 @@ class Controls:
     def _set_option(self, name: str, value: Any) -> None:
         self._act(lambda view: view.with_options(**{name: value}))
 
-    def _set_axis(self, name: str, variable: str) -> None:
-        self._set_option(name, variable or None)
+    def _set_axis(self, name: str, variable: str | bool) -> None:
+        self._set_option(name, None if variable == "" else variable)
 
     def _choose_plot(self, kind: str) -> None:
         plot = {"default": True, "none": False}.get(kind, kind)
@@ -168,8 +168,8 @@ class Controls:
         for name, dropdown in self._axes.items():
             value = getattr(options, name)
             names = dict.fromkeys([*choices[name], *filter(None, [value])])
-            self._kit.set_dropdown(
-                dropdown, name, [("auto", ""), *zip(names, names, strict=True)], value or ""
-            )
+            fixed = [("auto", "")] if name == "x" else [("auto", ""), ("none", False)]
+            listed = [*fixed, *zip(names, names, strict=True)]
+            self._kit.set_dropdown(dropdown, name, listed, "" if value is None else value)
             used = plots.OPTIONS.get("fit" if kind == "default" else kind, ())
             dropdown.disabled = name not in used or not names

@@ -163,7 +163,8 @@ def change_report(before: View, after: View) -> str:
         )
         if step.statistic == step.statistic:
             f = numbers.statistics([step.statistic], digits)[0]
-            test = f"F({step.df}, {larger.df_residual}) = {f}, {numbers.p_clause(step.p_value, digits)}"
+            p = numbers.p_clause(step.p_value, digits)
+            test = f"F({step.df}, {larger.df_residual}) = {f}, {p}"
         facts.insert(0, test)
     sentence = f"{' and '.join(done)}: {'; '.join(facts)}"
     return sentence[0].upper() + sentence[1:]

@@ -8,23 +8,21 @@ from typing import Any
 
 import pandas as pd
 
+from lmmagic.contrasts.coding import resolve_coding
 from lmmagic.errors import LmError
 from lmmagic.fitting import prepare
 from lmmagic.formula.frame import Frame
 from lmmagic.formula.scope import Namespace, as_table
 from lmmagic.formula.terms import read_formula, updated_formula
 from lmmagic.model import Model
-from lmmagic.notebook.grammar import Cell, Request, Run
+from lmmagic.notebook.grammar import ROW_OPTIONS, Cell, Request, Run
 from lmmagic.notebook.options import read_option, read_options
 from lmmagic.notebook.reproduce import entry_for
 from lmmagic.notebook.values import python_value, r_value
 from lmmagic.notebook.view import Entry, Options, View
 from lmmagic.regression import factor_named, factors_named, fit_regression, specs_by_label
-from lmmagic.contrasts.coding import resolve_coding
 from lmmagic.syntax import deparse
 from lmmagic.syntax.parser import Node, parse
-
-_ROW_OPTIONS = ("data", "subset", "weights")
 
 
 def execute(cell: Cell, namespace: Namespace, defaults: Options, last: Entry | None) -> View:
@@ -76,7 +74,8 @@ class _Execution:
             run, previous = request.subject, requests[-1]
             join = LmError(
                 f"{run.text} stands after a comma, so it is not part of the formula.",
-                f"To add a predictor, write {previous.subject.text} + {run.text}. A table goes after data=.",
+                f"To add a predictor, write {previous.subject.text} + {run.text}. "
+                "A table goes after data=.",
                 run,
             )
             try:
@@ -149,7 +148,7 @@ class _Execution:
         regression = replace(
             fit_regression(formula, frame, specs), data_name=data_name, bundled=bundled
         )
-        arguments = {name: given[name].text for name in _ROW_OPTIONS if name in given}
+        arguments = {name: given[name].text for name in ROW_OPTIONS if name in given}
         return Entry(regression, None, arguments, self._vcov(given, None), typed)
 
     def _updated(self, request: Request, base: Run) -> Entry:
@@ -169,7 +168,7 @@ class _Execution:
         """A fitted model, under the cell's codings. Its rows can't be changed."""
         among_formulas |= any(request.is_formula for request in self.cell.requests)
         for name, run in (own if among_formulas else self.cell.options | own).items():
-            if name in _ROW_OPTIONS:
+            if name in ROW_OPTIONS:
                 raise LmError(
                     f"{name}= can't change a model that is already fitted.",
                     f"Remove it, or give the formula: {entry.regression.formula.text[:60]}",
@@ -184,7 +183,7 @@ class _Execution:
         return read_option("vcov", given["vcov"], self.namespace) if "vcov" in given else otherwise
 
     def _codings(self, frame: Frame, own: dict[str, Run]) -> tuple[dict[str, Any], dict[str, str]]:
-        """The cell's codings for this frame's factors, then the model's own, and their spellings."""
+        """The cell's codings for these factors, then the model's own, and how they were typed."""
         specs: dict[str, Any] = {}
         typed: dict[str, str] = {}
         scope = frame.scope.within(self.namespace)

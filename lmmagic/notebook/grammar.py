@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import keyword
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,8 +12,19 @@ from lmmagic.syntax.lexer import Token, tokenize
 from lmmagic.syntax.parser import Node, parse_tokens
 
 MODEL_OPTIONS = ("data", "subset", "weights", "contrasts", "vcov")
-_COMMON = ("data", "subset", "weights", "level", "digits", "stars", "interactive", "show")
-_COMMON += ("plot", "x", "by", "facet")
+ROW_OPTIONS = ("data", "subset", "weights")
+_COMMON = (
+    *ROW_OPTIONS,
+    "level",
+    "digits",
+    "stars",
+    "interactive",
+    "show",
+    "plot",
+    "x",
+    "by",
+    "facet",
+)
 OPTIONS = {
     "lm": (*_COMMON, "contrasts", "vcov"),
     "anova": (*_COMMON, "type", "test", "permutations", "seed"),
@@ -191,28 +203,28 @@ def _read_argument(cell: Cell, argument: Run, options: dict[str, Run], on_line: 
             request.name = ""  # R's second argument: the data, unless it turns out to be a model
         cell.requests.append(request)
         return
-    name = target.tokens[0].value
-    is_option = name in OPTIONS[cell.magic] or (
-        options is not cell.options and name in MODEL_OPTIONS
-    )
-    if (
-        len(target.tokens) == 1
-        and is_option
-        and (name in ("data", "subset") or not _is_model(value))
-    ):
-        _set_option(options, target, value)
-    elif not _is_model(value):
-        raise _not_an_option(cell.magic, target, value, on_line)
-    elif len(target.tokens) > 1 or not name.isidentifier():
-        raise LmError(
-            f"{target.text} can't be the name of a model in Python.",
-            f"Use letters, digits and _, as in {target.text.replace('.', '_') if '.' in name else 'fit'} <- y ~ x.",
-            target,
-        )
-    else:
+    name = target.text
+    known = OPTIONS[cell.magic] + (() if options is cell.options else MODEL_OPTIONS)
+    if _is_model(value) and name not in ("data", "subset"):  # Python's ~ may stand in those
         request = _request(value)
-        request.name = None if name == "formula" else name
+        request.name = None if name == "formula" else _model_name(target)
         cell.requests.append(request)
+    elif name in known and not (name == "x" and value.find("+")):
+        _set_option(options, target, value)
+    else:
+        raise _not_an_option(cell.magic, target, value, on_line)
+
+
+def _model_name(target: Run) -> str:
+    if target.text.isidentifier() and not keyword.iskeyword(target.text):
+        return target.text
+    example = target.text.replace(".", "_")
+    example = example if example.isidentifier() and "." in target.text else "fit"
+    raise LmError(
+        f"{target.text} can't be the name of a model in Python.",
+        f"Use letters, digits and _, as in {example} <- y ~ x.",
+        target,
+    )
 
 
 def _is_model(run: Run) -> bool:
@@ -234,22 +246,18 @@ def _set_option(options: dict[str, Run], target: Run, value: Run) -> None:
 def _not_an_option(magic: str, target: Run, value: Run, on_line: bool) -> LmError:
     name = target.text
     other = "lm" if magic == "anova" else "anova"
-    if name in OPTIONS[other]:
+    if name in OPTIONS[other] and name not in OPTIONS[magic]:
         return LmError(
             f"{name} is an option of %{other}, not of %{magic}.",
             f"Use %{other}, or remove it.",
             target,
         )
-    resembles_option = name == "family" or nearest(name, OPTIONS[magic]) is not None
+    resembles_option = name == "family" or (len(name) > 2 and nearest(name, OPTIONS[magic]))
     has_terms = bool(value.find("+", "*", ":"))
     if (resembles_option and not has_terms) or (on_line and not has_terms and target.start > 0):
         return unknown_argument(f"%{magic} has no option", name, OPTIONS[magic]).locate(target)
-    if value.find("~"):
-        return LmError(
-            f"A comma or a line break is missing after {name}.", "Separate the parts.", target
-        )
     return LmError(
-        f"{name} is not an option, and a formula is written with ~.",
+        "A formula is written with ~ between the response and the predictors.",
         f"Write {name} ~ {value.text}",
         Run([*target.tokens, value.tokens[0]]),
     )

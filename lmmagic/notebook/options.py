@@ -10,6 +10,7 @@ from typing import Any
 from lmmagic.analysis.anova_table import NUMERALS
 from lmmagic.analysis.nested_table import TESTS
 from lmmagic.analysis.robust import KINDS as VCOV_KINDS
+from lmmagic.analysis.robust import check_vcov
 from lmmagic.comparing import check_permutations, check_seed, check_type
 from lmmagic.errors import LmError, check_choice, check_flag, check_level, check_whole
 from lmmagic.formula.scope import Namespace, Scope
@@ -26,7 +27,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "interactive": partial(check_flag, "interactive"),
     "type": check_type,
     "test": lambda test: check_choice("test", test, TESTS),
-    "vcov": lambda kind: None if kind is None else check_choice("vcov", kind, VCOV_KINDS),
+    "vcov": check_vcov,
     "permutations": check_permutations,
     "seed": check_seed,
 }
@@ -53,7 +54,7 @@ def read_option(name: str, run: Run, namespace: Namespace) -> Any:
         if name == "plot":
             flag = {"T": True, "F": False, None: False}.get(value, value)  # type: ignore[arg-type]
             return flag if isinstance(flag, bool) else check_choice("plot", flag, KINDS)
-        if isinstance(value, bool):
+        if value is True or (value is False and name == "x"):
             raise LmError(f"{name} must name a variable.", f"Write {name}=dose, or leave it out.")
         return value
     except LmError as error:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from lmmagic import plots
 from lmmagic.analysis.anova_table import AnovaTable
 from lmmagic.analysis.comparison import Comparison
+from lmmagic.analysis.means import default_means
 from lmmagic.analysis.nested_table import NestedTable
 from lmmagic.comparing import anova_of
 from lmmagic.display.result import Display, Message, Sections
@@ -51,9 +52,7 @@ def _section(view: View, name: str) -> list[Display]:
         table = _nested(view) if several and view.magic == "lm" else None
         return [(table if isinstance(table, NestedTable) else _anova(view, quick=True)).steps()]
     if name == "means":
-        from lmmagic.analysis.means import default_means
-
-        return [default_means(view.regression)]
+        return [default_means(view.regression, view.options.level, view.entries[-1].vcov)]
     return [getattr(model, name)()]
 
 
@@ -97,9 +96,8 @@ def plot_bundle(view: View) -> Bundle:
     if options.plot is False:
         return BLANK
     kind = None if options.plot is True else options.plot
-    return Bundle(
-        *plots.render(view.regression, kind, options.x, options.by, options.facet, options.level)
-    )
+    axes, vcov = (options.x, options.by, options.facet), view.entries[-1].vcov
+    return Bundle(*plots.render(view.regression, kind, *axes, options.level, vcov))
 
 
 def same_plot(before: View, after: View) -> bool:

@@ -33,7 +33,9 @@ class Panel:
 
     def __init__(self, view: View, live: bool = True) -> None:
         self._view = view
-        self._bundles = [table_bundle(view), plot_bundle(view)]
+        table = table_bundle(view)
+        # The plot, whose size is fixed, comes first: a table that grows then moves nothing.
+        self._bundles = [plot_bundle(view), table]
         self._ids: list[str] = []  # of the outputs, once they are shown
         self._controls: Controls | None = None
         if live and os.environ.get("LMMAGIC_STATIC", "") in ("", "0"):
@@ -84,13 +86,13 @@ class Panel:
         self.show()
 
     def __repr__(self) -> str:
-        return self._bundles[0].data["text/plain"]
+        return self._bundles[1].data["text/plain"]
 
     def _apply(self, event: Event) -> View:
         """Raises LmError, with everything left as it was, if the event is impossible."""
         view = event(self._view)
         table = table_bundle(view)
-        plot = self._bundles[1]
+        plot = self._bundles[0]
         if not same_plot(self._view, view):
             try:
                 plot = plot_bundle(view)
@@ -100,10 +102,10 @@ class Panel:
                 # The chosen picture doesn't suit the new model; that shouldn't block the model.
                 view = view.with_options(plot=True, x=None, by=None, facet=None)
                 plot = plot_bundle(view)
-        for old, new, display_id in zip(self._bundles, (table, plot), self._ids, strict=False):
+        for old, new, display_id in zip(self._bundles, (plot, table), self._ids, strict=False):
             if new.data != old.data:
                 publish(new, display_id=display_id, update=True)
-        self._view, self._bundles = view, [table, plot]
+        self._view, self._bundles = view, [plot, table]
         if self._controls is not None:
             self._controls.set_output(self._bundles)
         return view

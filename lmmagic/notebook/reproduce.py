@@ -15,7 +15,6 @@ from lmmagic.model import Model, regression_of
 from lmmagic.notebook.events import formula_with
 from lmmagic.notebook.view import Entry, View
 from lmmagic.syntax import deparse
-from lmmagic.syntax.lexer import is_plain_name
 from lmmagic.syntax.parser import Node
 
 
@@ -140,7 +139,7 @@ def coding_code(coding: Coding) -> str:
             arguments.insert(0, f"base = {deparse.string(coding.levels[position])}")
         return f"contr.{scheme.name}" + (f"({', '.join(arguments)})" if arguments else "")
     columns = (
-        f"{name if is_plain_name(name) else deparse.string(name)} = c({', '.join(map(_exact, values))})"
+        f"{deparse.name(name)} = c({', '.join(map(_exact, values))})"
         for name, values in zip(coding.columns, coding.matrix.T.tolist(), strict=True)
     )
     return f"cbind({', '.join(columns)})"

@@ -80,7 +80,12 @@ class InteractionControls:
         terms = dict.fromkeys([*(frozenset([key]) for key in predictors), *present, left])
         others = [key for key in predictors if key not in left] or [right]
         right = right if right in others else others[0]
-        kit.set_dropdown(self._left, "cross", [(":".join(self._term(x)), x) for x in terms], left)
+        kit.set_dropdown(
+            self._left,
+            "any other:" if self._toggles else "of",
+            [(":".join(self._term(x)), x) for x in terms],
+            left,
+        )
         kit.set_dropdown(
             self._right, "with", [(predictors[x].variable.label, x) for x in others], right
         )

@@ -116,7 +116,7 @@ def _is_table(value: Any) -> bool:
 
 def word(node: Node) -> str | bool | None:
     """A bare word is itself, never a variable. So is a transformed variable, such as log(x)."""
-    if node.kind == "name" or (node.kind == "constant" and not type(node.value) in (int, float)):
+    if node.kind == "name" or (node.kind == "constant" and type(node.value) not in (int, float)):
         return node.value
     return deparse.deparse(node)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from lmmagic.display.numbers import Style
 from lmmagic.model import Model
+from lmmagic.plots.view import Name
 from lmmagic.regression import Regression
 
 SECTIONS = ("summary", "equation", "anova", "steps", "hypotheses", "design", "means", "diagnostics")
@@ -21,8 +22,8 @@ class Options:
     stars: bool = True
     plot: str | bool = True  # a kind; True for the one that suits the model
     x: str | None = None
-    by: str | None = None
-    facet: str | None = None
+    by: Name = None  # False for none; None to let the plot choose
+    facet: Name = None
     type: int = 1
     test: str = "F"
     permutations: int | None = None

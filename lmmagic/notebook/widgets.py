@@ -34,7 +34,7 @@ class Kit:
         return widget
 
     def _watched(self, widget: Any, handler: Callable[[Any], None]) -> Any:
-        widget.observe(lambda change: self._quiet or handler(change["new"]), "value")
+        widget.observe(lambda change: None if self._quiet else handler(change["new"]), "value")
         return self._keep(widget)
 
     @contextmanager

@@ -45,9 +45,10 @@ def plot(
     facet: Name = None,
     ax: Axes | None = None,
     level: float = 0.95,
+    vcov: str | None = None,
 ) -> Figure:
     """A figure outside pyplot, or the figure of `ax`."""
-    return _drawn(Request(regression, _kind(kind), x, by, facet, level), ax, False)[1]
+    return _drawn(Request(regression, _kind(kind), x, by, facet, level, vcov), ax, False)[1]
 
 
 def render(
@@ -57,6 +58,7 @@ def render(
     by: Name = None,
     facet: Name = None,
     level: float = 0.95,
+    vcov: str | None = None,
 ) -> tuple[dict[str, str], dict[str, Any]]:
     """The data and metadata for `display(raw=True)`. Options that `kind` lacks are ignored."""
     from lmmagic.plots import spares
@@ -67,7 +69,7 @@ def render(
         name if option in OPTIONS[kind] else None
         for option, name in zip(_ALL, (x, by, facet), strict=True)
     )
-    sheet, _ = _drawn(Request(regression, kind, x, by, facet, level), None, True)
+    sheet, _ = _drawn(Request(regression, kind, x, by, facet, level, vcov), None, True)
     bundle = mime_bundle(sheet.figure)
     with own_style():
         spares.give_back(sheet.shape, sheet.figure)

@@ -8,6 +8,7 @@ import numpy as np
 
 from lmmagic.analysis.grid import reference_grid
 from lmmagic.analysis.linear import linear_functions
+from lmmagic.analysis.robust import covariance
 from lmmagic.core.arrays import Floats
 from lmmagic.errors import LmError
 from lmmagic.plots.marks import MOST_KEYED
@@ -22,7 +23,7 @@ from lmmagic.plots.view import (
     Request,
     View,
 )
-from lmmagic.words import listing, percent
+from lmmagic.words import listing
 
 _STEPS = 41  # along a straight line, for the curve of its band
 _CURVE_STEPS = 121
@@ -68,7 +69,8 @@ def _means(request: Request, view: View, across: Dimension | Groups) -> Means:
     if view.x and view.x.in_model:
         settings[view.x.label] = at.ravel()
     grid = reference_grid(regression, settings)
-    means = linear_functions(regression, grid.rows, grid.offset)
+    robust = covariance(regression, request.vcov) if request.vcov else None
+    means = linear_functions(regression, grid.rows, grid.offset, robust)
     estimate, low, high = (
         np.resize(values, x.shape) for values in (means.estimate, *means.interval(request.level))
     )
@@ -76,7 +78,7 @@ def _means(request: Request, view: View, across: Dimension | Groups) -> Means:
     crowded = view.by is not None and view.by.in_model and len(by) > MOST_KEYED
     if np.isfinite(low).any() and (request.kind == "bars" or not crowded):
         shape = "Error bars" if isinstance(across, Groups) else "Bands"
-        notes.append(f"{shape} are {percent(request.level)} confidence intervals.")
+        notes.append(f"{shape} are {request.intervals}.")
     if grid.averaged:
         notes.append(f"Averaged over {listing(grid.averaged, 4)}.")
     if grid.held:

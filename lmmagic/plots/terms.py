@@ -16,7 +16,7 @@ from lmmagic.plots.figure import GREY, INK, RULE
 from lmmagic.plots.rows import brief
 from lmmagic.plots.sheet import HEIGHT, Sheet
 from lmmagic.plots.view import Request
-from lmmagic.words import listing, percent
+from lmmagic.words import listing
 
 _MOST_SHARES = 15
 
@@ -25,7 +25,7 @@ def draw_coefficients(sheet: Sheet, request: Request) -> None:
     regression = request.regression
     if not regression.names:
         raise LmError("This model has no coefficients to draw.", 'Choose the "residuals" plot.')
-    estimates = coefficient_estimates(regression)
+    estimates = coefficient_estimates(regression, request.vcov)
     low, high = estimates.interval(request.level)
     # An intercept is on another scale than the differences, and would squash them.
     first = int(regression.design.intercept and len(low) > 1)
@@ -54,9 +54,7 @@ def draw_coefficients(sheet: Sheet, request: Request) -> None:
     sheet.y_ticks = range(n), names
     sheet.x_label = "Estimate"
     if np.isfinite(low).any():
-        sheet.notes.append(
-            f"Bars are {percent(request.level)} confidence intervals; solid marks exclude 0."
-        )
+        sheet.notes.append(f"Bars are {request.intervals}; solid marks exclude 0.")
     if first:
         sheet.notes.append(f"The intercept, {brief(estimates.estimate[0])}, is not drawn.")
     said = [f"{name} {brief(x)}" for name, x in zip(names, estimate, strict=True) if x == x]

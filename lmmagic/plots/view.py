@@ -24,6 +24,7 @@ from lmmagic.plots.rows import (
 )
 from lmmagic.regression import Regression
 from lmmagic.syntax import deparse
+from lmmagic.words import percent
 
 Name = str | bool | None  # None leaves the choice to the plot; False asks for nothing
 
@@ -40,6 +41,11 @@ class Request(NamedTuple):
     by: Name
     facet: Name
     level: float
+    vcov: str | None
+
+    @property
+    def intervals(self) -> str:
+        return f"{percent(self.level)} {f'{self.vcov} ' if self.vcov else ''}confidence intervals"
 
 
 class View(NamedTuple):

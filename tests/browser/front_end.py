@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import socket
 import subprocess
 import time
@@ -111,11 +112,8 @@ class NotebookPage:
 
 def row(cell, name):
     """The table row that `name` heads."""
-    return (
-        cell.locator(".lmmagic tr")
-        .filter(has=cell.page.get_by_role("rowheader", name=name, exact=True))
-        .first
-    )
+    header = cell.page.locator("th").filter(has_text=re.compile(f"^{re.escape(name)}$"))
+    return cell.locator("tbody tr").filter(has=header).first
 
 
 def picker(cell, label, position=0):
@@ -133,9 +131,6 @@ def choose(cell, label, option, position=0):
 
 
 def toggle(cell, label):
-    return (
-        cell.locator(".lmmagic-controls button")
-        .filter(has=cell.page.get_by_text(label, exact=True))
-        .or_(cell.locator(f'.lmmagic-controls button:text-is("{label}")'))
-        .first
+    return cell.locator(".lmmagic-controls button").filter(
+        has_text=re.compile(f"^{re.escape(label)}$")
     )

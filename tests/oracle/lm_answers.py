@@ -91,11 +91,10 @@ def assert_same_print(model, expected):
 def _lines_from(first, lines):
     start = next(i for i, line in enumerate(lines) if re.match(first, line))
     text = "\n".join(line.rstrip() for line in lines[start:]).rstrip()
-    return re.sub("R-squared: +", "R-squared: ", text).split("\n")
+    return text.split("\n")
 
 
 def prints_reproducibly(model):
-    """Not where R prints rounding error for an exact 0, pads Chinese, or has no coefficient."""
+    """Not where R prints rounding error for an exact 0 or has no coefficient."""
     statistics = model.summary().to_frame()["statistic"].dropna()
-    has_chinese = "中" in "".join(model.coef.index)
-    return len(statistics) > 0 and statistics.abs().min() > 1e-8 and not has_chinese
+    return len(statistics) > 0 and statistics.abs().min() > 1e-8

@@ -1,0 +1,23 @@
+"""python -m tests.benchmarks [suite ...] prints the tables of docs/performance.md."""
+
+import argparse
+
+from tests.benchmarks.suites import SUITES
+
+
+def cell(value):
+    if isinstance(value, str):
+        return value
+    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+
+
+parser = argparse.ArgumentParser(
+    description="Time lmmagic beside R, fixest, statsmodels and pyfixest."
+)
+parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; by default all")
+for name in parser.parse_args().suites or SUITES:
+    for number, row in enumerate(SUITES[name]()):
+        print(f"| {' | '.join(map(cell, row))} |", flush=True)
+        if number == 0:
+            print(f"|---|{'---:|' * (len(row) - 1)}")
+    print()
