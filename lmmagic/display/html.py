@@ -18,6 +18,7 @@ _STYLE = re.sub(
 )
 _LONG_TABLE = 30  # rows
 _OPEN_ROWS = 15
+_LONG_LABEL = 50  # characters; a longer one wraps, or it would push the numbers out of sight
 _ALIGN = {
     "left": ' style="text-align:left"',
     "right": ' style="text-align:right"',
@@ -72,7 +73,8 @@ def _equations(block: Equations) -> str:
     lines = []
     for label, pieces in block.lines:
         mathematics = " ".join(f"<span>{escape(piece)}</span>" for piece in pieces)
-        name = f'<span class="lm-label">{escape(label)}{": " * bool(label)}</span>' * labelled
+        kind = "lm-long" if len(label) > _LONG_LABEL else "lm-label"
+        name = f'<span class="{kind}">{escape(label)}{": " * bool(label)}</span>' * labelled
         lines.append(f'<p>{name}<span class="lm-math">{mathematics}</span></p>')
     return f'<div class="lm-equations">{"".join(lines)}</div>'
 
@@ -92,7 +94,8 @@ def _folded_table(table: Table) -> str:
 
 def _rows(table: Table) -> list[str]:
     first, *rest = table.columns
-    cells = [[f'<th scope="row"{_ALIGN[first.align]}>{escape(x)}</th>' for x in first.cells]]
+    align = "prose" if max(map(len, first.cells), default=0) > _LONG_LABEL else first.align
+    cells = [[f'<th scope="row"{_ALIGN[align]}>{escape(x)}</th>' for x in first.cells]]
     cells += [[f"<td{_ALIGN[c.align]}>{escape(x)}</td>" for x in c.cells] for c in rest]
     classes = dict.fromkeys(table.muted, ' class="lm-muted"')
     classes |= dict.fromkeys(table.ruled, ' class="lm-ruled"')
@@ -119,7 +122,9 @@ def _table(table: Table, rows: Sequence[str]) -> str:
         head = f"<tr>{groups}</tr>{head}"
     caption = table.caption and f"<caption>{escape(table.caption)}</caption>"
     body = "\n".join(rows)
+    # cellpadding keeps the columns apart where the stylesheet is stripped.
     return (
-        '<div class="lm-scroll" tabindex="0"><table data-quarto-disable-processing="true">'
+        '<div class="lm-scroll" tabindex="0">'
+        '<table cellpadding="4" data-quarto-disable-processing="true">'
         f"{caption}<thead>{head}</thead><tbody>\n{body}</tbody></table></div>"
     )
