@@ -2,43 +2,53 @@
 
 from __future__ import annotations
 
-from typing import Any
+import importlib
+from typing import TYPE_CHECKING, Any
 
-from lmmagic import datasets
-from lmmagic.comparing import anova, compare
-from lmmagic.contrasts.hypr import hypr
-from lmmagic.contrasts.named import (
-    contr_helmert,
-    contr_poly,
-    contr_SAS,
-    contr_sdif,
-    contr_sum,
-    contr_treatment,
-)
-from lmmagic.errors import LmError
-from lmmagic.fitting import lm
-from lmmagic.inference import emmeans, emtrends, eta_squared, omega_squared
-from lmmagic.model import Model
+if TYPE_CHECKING:
+    from lmmagic import datasets as datasets
+    from lmmagic.analysis.prediction import LmNote as LmNote
+    from lmmagic.comparing import anova as anova
+    from lmmagic.comparing import compare as compare
+    from lmmagic.contrasts.hypr import hypr as hypr
+    from lmmagic.contrasts.named import contr_helmert as contr_helmert
+    from lmmagic.contrasts.named import contr_poly as contr_poly
+    from lmmagic.contrasts.named import contr_SAS as contr_SAS
+    from lmmagic.contrasts.named import contr_sdif as contr_sdif
+    from lmmagic.contrasts.named import contr_sum as contr_sum
+    from lmmagic.contrasts.named import contr_treatment as contr_treatment
+    from lmmagic.errors import LmError as LmError
+    from lmmagic.fitting import lm as lm
+    from lmmagic.inference import emmeans as emmeans
+    from lmmagic.inference import emtrends as emtrends
+    from lmmagic.inference import eta_squared as eta_squared
+    from lmmagic.inference import omega_squared as omega_squared
+    from lmmagic.model import Model as Model
 
-__all__ = [
-    "LmError",
-    "Model",
-    "anova",
-    "compare",
-    "contr_SAS",
-    "contr_helmert",
-    "contr_poly",
-    "contr_sdif",
-    "contr_sum",
-    "contr_treatment",
-    "datasets",
-    "emmeans",
-    "emtrends",
-    "eta_squared",
-    "hypr",
-    "lm",
-    "omega_squared",
-]
+# Each name is imported on first use, so that %load_ext doesn't wait for pandas and scipy.
+_HOMES = {
+    "lm": "fitting",
+    "Model": "model",
+    "LmError": "errors",
+    "LmNote": "analysis.prediction",
+    "hypr": "contrasts.hypr",
+    **dict.fromkeys(("anova", "compare"), "comparing"),
+    **dict.fromkeys(("emmeans", "emtrends", "eta_squared", "omega_squared"), "inference"),
+    **{f"contr_{x}": "contrasts.named" for x in ("treatment", "sum", "helmert", "sdif", "poly", "SAS")},
+}
+__all__ = ["datasets", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "datasets":
+        return importlib.import_module("lmmagic.datasets")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'lmmagic' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"lmmagic.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def load_ipython_extension(shell: Any) -> None:

@@ -103,4 +103,4 @@ def test_a_magics_level_and_vcov_stay_with_its_model(notebook, d):
     assert model.confint().iloc[:, 0].tolist() == robust.conf_low.tolist()
     assert model.test("x = 0").to_frame().std_error.iloc[0] == pytest.approx(robust.std_error["x"])
     assert model.summary(0.95, "classical").to_frame().equals(plain.summary().to_frame())
-    assert "80% HC3 confidence intervals" in repr(model.plot())
+    assert "80% HC3 confidence intervals" in model.plot()._repr_mimebundle_()[0]["text/html"]

@@ -1,6 +1,7 @@
 """The panel, worked through its widgets."""
 
 import gc
+import sys
 import tracemalloc
 import weakref
 
@@ -189,6 +190,7 @@ def test_a_thousand_clicks_leave_memory_and_widgets_flat(notebook):
                     next(w.description for w in visible(panel.widget) if ":" in w.description),
                 )
                 choose(panel, "supp", "treatment")
+        sys._clear_type_cache()  # of fixed size, but it holds on to strings while it fills
         # pandas keeps a few hundred dead weak references, and clears them in batches.
         return n_widgets(), sum(type(x) is not weakref.ref for x in gc.get_objects())
 

@@ -38,8 +38,9 @@ class Predictors:
 
     def product(self, product: Product, rows: Rows = slice(None)) -> Floats:
         """The values of a product of one or more covariates."""
-        first, *rest = (self.covariates[name][column][rows] for name, column in product)
-        return math.prod(rest, start=first)
+        name, column = product[0]
+        first = self.covariates[name][column][rows]
+        return first * self.product(product[1:], rows) if len(product) > 1 else first
 
 
 @dataclass(frozen=True)

@@ -114,7 +114,7 @@ def _categorical(codes: Ints, categories: list[Any], ordered: bool) -> Factor:
 
 def _factorize(raw: pd.Series) -> tuple[Ints, list[Any]]:
     codes, values = pd.factorize(raw.array if raw.dtype != object else raw.to_numpy())
-    return codes, values.tolist()
+    return codes, list(values)
 
 
 def tidy_text(text: str) -> str:

@@ -88,7 +88,7 @@ class Scope:
         self.namespace = namespace
         self.index: pd.Index | None = None if table is None else table.index
         self.keys: dict[str, list[Any]] = {}  # tidied name → the columns that have it
-        for key in () if table is None else table.columns.tolist():
+        for key in () if table is None else table.columns.array:
             self.keys.setdefault(tidy_text(str(key)), []).append(key)
         self.columns: dict[str, Column] = {}  # read so far, from the data or from outside it
         self.objects: dict[str, Any] = {}  # constants, functions and modules

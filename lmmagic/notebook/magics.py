@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import ChainMap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from IPython.core.magic import (
     Magics,
@@ -14,16 +13,11 @@ from IPython.core.magic import (
 )
 from traitlets import Bool, Float, Int
 
-from lmmagic.display.numbers import Style
-from lmmagic.display.result import Display
-from lmmagic.errors import check_level
-from lmmagic.notebook.execution import execute
-from lmmagic.notebook.grammar import read_cell
 from lmmagic.notebook.lifetime import panels_of
-from lmmagic.notebook.options import read_option
-from lmmagic.notebook.output import BLANK, plot_bundle, result_of
-from lmmagic.notebook.panel import Panel, publish
-from lmmagic.notebook.view import DEFAULT_SECTION, Entry, Options
+
+if TYPE_CHECKING:
+    from lmmagic.display.result import Display
+    from lmmagic.notebook.view import Entry
 
 
 @magics_class
@@ -37,7 +31,7 @@ class LmMagics(Magics):
 
     def __init__(self, shell: Any) -> None:
         super().__init__(shell)
-        self._last: Entry | None = None
+        self.last: Entry | None = None  # the model that a bare %anova takes
         panels_of(shell)
 
     @no_var_expand
@@ -104,28 +98,6 @@ class LmMagics(Magics):
         return self._run("anova", line, cell, local_ns)
 
     def _run(self, magic: str, line: str, body: str | None, local_ns: Any) -> Display | None:
-        shell: Any = self.shell
-        namespace = ChainMap(local_ns or {}, shell.user_ns)
-        cell = read_cell(magic, line, body or "")
-        interactive = body is not None and self.interactive
-        if "interactive" in cell.options:
-            interactive = read_option("interactive", cell.options["interactive"], namespace)
-        as_panel = body is not None or interactive
-        style = Style(self.digits, self.stars).checked()
-        defaults = Options((DEFAULT_SECTION[magic],), check_level(self.level), *style, as_panel)
-        view = execute(cell, namespace, defaults, self._last)
+        from lmmagic.notebook.run import run_magic  # and with it pandas and scipy
 
-        # Everything that can fail comes before anything is bound or shown.
-        shown = Panel(view, live=interactive) if as_panel else result_of(view)
-        plot = BLANK if as_panel else plot_bundle(view)
-        for place, entry in enumerate(view.entries):
-            if entry.name:
-                shell.user_ns[entry.name] = view.model(place)
-            if entry.regression is not entry.origin:
-                self._last = entry
-        if isinstance(shown, Panel):
-            shown.show()
-            return None
-        if plot is not BLANK:
-            publish(plot)
-        return shown
+        return run_magic(self, magic, line, body, local_ns or {})

@@ -18,7 +18,7 @@ delayedAssign("fast", feols(f, d))
 
 jobs <- list(
   lm = function() { fit <- lm(f, d, weights = w); print(summary(fit)); print(anova(fit)) },
-  fixest = function() print(summary(feols(f, d, weights = w))),
+  fixest = function() coeftable(feols(f, d, weights = w)),
   predict = function() predict(m, d),
   predict_fixest = function() predict(fast, d),
   intervals = function() predict(m, d, interval = "prediction"),
