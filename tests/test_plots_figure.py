@@ -40,13 +40,13 @@ def png(model, *args, **kwargs):
 
 def test_the_bundle():
     data, metadata = render(odd_model()._regression)
-    size = metadata["image/png"]
+    assert list(metadata["image/png"]) == ["alt"]
     pixels = imread(io.BytesIO(base64.b64decode(data["image/png"])))
-    assert pixels.shape[:2] == (1.5 * size["height"], 1.5 * size["width"])
+    height, width = (n / 1.5 for n in pixels.shape[:2])
     assert (pixels[..., 3] == 1).all()
     assert (pixels[0, -1] == 1).all()
-    assert f'width="{size["width"]}" height="{size["height"]}"' in data["text/html"]
-    assert "<b>" in size["alt"]
+    assert f'width="{width:g}" height="{height:g}"' in data["text/html"]
+    assert "<b>" in metadata["image/png"]["alt"]
     assert "<b>" not in data["text/html"]
 
 

@@ -95,7 +95,8 @@ def mime_bundle(figure: ModelFigure) -> tuple[dict[str, str], dict[str, Any]]:
         f'width="{width}" height="{height}" style="max-width:100%;height:auto">'
     )
     data = {"text/html": image, "image/png": png, "text/plain": f"<Figure: {figure.alt}>"}
-    return data, {"image/png": {"width": width, "height": height, "alt": figure.alt}}
+    # With a width here, Quarto's PDF would run the picture off the page.
+    return data, {"image/png": {"alt": figure.alt}}
 
 
 def _png(pixels: Any) -> bytes:
