@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -73,10 +73,14 @@ class Regression:
 
     @cached_property
     def names(self) -> list[str]:
+        return self.names_by(str.__add__)
+
+    def names_by(self, spell: Callable[[str, str], str]) -> list[str]:
+        """The coefficients' names, with each variable's label and suffix joined by `spell`."""
         names = ["(Intercept)"] * self.design.intercept
         for position, term in enumerate(self.terms):
             parts = [
-                [label + suffix for suffix in suffixes]
+                [spell(label, suffix) for suffix in suffixes]
                 for label, suffixes in zip(term, self.suffixes(position), strict=True)
             ]
             names += [
@@ -162,6 +166,13 @@ def factor_named(frame: Frame, name: str) -> str:
         raise LmError(
             f"{name} is numeric in this model, so it has no levels.",
             f"Write factor({name}) in the formula.",
+        )
+    if name in frame.scope.keys and not any(
+        deparse.name(name) in v.inputs for v in (frame.response, *frame.variables.values())
+    ):
+        raise LmError(
+            f"{name} is a column of the data, but it is not in this model.",
+            f"Add factor({deparse.name(name)}) to the formula, or name a factor that is in it.",
         )
     factors = [v.label for v in frame.variables.values() if v.is_factor]
     raise LmError(

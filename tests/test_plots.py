@@ -1,6 +1,8 @@
 """What each kind draws, against the lessons, R, and identities."""
 
+import itertools
 import json
+import re
 import subprocess
 
 import numpy as np
@@ -9,7 +11,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from lmmagic import datasets, lm
+from lmmagic import LmError, datasets, lm
+from lmmagic.plots import KINDS, OPTIONS
 
 TEETH, CARS = datasets.load("ToothGrowth"), datasets.load("mtcars")
 PLANTS, PETS = datasets.load("PlantGrowth"), datasets.load("pets")
@@ -260,3 +263,54 @@ def test_the_trend_through_many_rows_follows_a_line():
     model = lm("y ~ 1", {"y": 3 * x, "x": x})
     at, trend = xy(model.plot("residuals", x="x").axes[0], "trend")
     assert_allclose(trend, 3 * (at - x.mean()), atol=1e-9)
+
+
+def tick_names(ax):
+    return [label.get_text().replace("\n", " ") for label in ax.get_xticklabels()]
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "interaction"])
+def test_rounding_noise_is_printed_as_zero(kind):
+    equal = PETS[PETS.pet.isin(["bunny", "fish"])]  # two groups with the same mean
+    for formula, data in (("health ~ pet", PETS), ("scale(health / 7) ~ pet", equal)):
+        figure = lm(formula, data).plot(kind)
+        texts = [text.get_text() for ax in figure.axes for text in ax.texts]
+        assert not re.search(r"\de[−-]\d", " ".join([figure.alt, *texts]))
+
+
+def test_a_small_coefficient_of_a_large_column_is_no_noise():
+    model = lm("mpg ~ I(wt * 1e20)", CARS)
+    assert f"{-model.coef.iloc[1]:.4g}".replace("-", "−") in model.plot("coefficients").alt
+
+
+def test_offsets_shorten_a_factors_name_before_its_levels():
+    model = lm("rt ~ condition", datasets.load("priming"), contrasts={"condition": "contr.sdif"})
+    names = tick_names(model.plot("offsets").axes[0])
+    assert names[-1].replace(" ", "").endswith("unrelated-neutral")
+    (ax,) = lm("mpg ~ factor(cyl) * factor(gear)", CARS).plot("offsets").axes
+    assert tick_names(ax)[-1].replace(": ", ":") == "cyl 8:gear 5"
+    assert not overlapping(ax.figure, ax.get_xticklabels())
+
+
+def overlapping(figure, texts):
+    figure._repr_png_()
+    boxes = [text.get_window_extent() for text in texts]
+    return [pair for pair in itertools.combinations(boxes, 2) if pair[0].overlaps(pair[1])]
+
+
+def test_row_labels_stand_apart_and_level_with_their_points():
+    figure = lm("prestige ~ sqrt(income)", datasets.load("Prestige")).plot("residuals")
+    names = drawn(figure.axes[0], "row")
+    assert [name.xyann[1] for name in names] == [0, 0, 0]
+    assert not overlapping(figure, names)
+
+
+@pytest.mark.parametrize("option", ["x", "by", "facet", "kind", "ax"])
+@pytest.mark.parametrize("kind", ["fit", "residuals", "offsets", "variation", "shares"])
+def test_a_column_in_place_of_its_name(option, kind):
+    model = lm("mpg ~ wt", CARS)
+    for values in (CARS.wt.to_numpy(), CARS.wt):
+        with pytest.raises(LmError) as caught:
+            model.plot(**{"kind": kind, option: values})
+    if option == "kind" or option in OPTIONS[kind]:
+        assert '="wt"' in caught.value.fix

@@ -6,7 +6,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from lmmagic.errors import LmError, check_choice
-from lmmagic.plots.view import Name, Request, axis_choices
+from lmmagic.plots.view import Name, Request, axis_choices, not_a_name
 from lmmagic.regression import Regression
 
 if TYPE_CHECKING:
@@ -77,6 +77,8 @@ def render(
 
 
 def _kind(kind: object) -> str:
+    if hasattr(kind, "shape"):
+        raise not_a_name('The kind of plot must be a word such as "fit"', "x", kind)
     return "fit" if kind is None else check_choice("The kind of plot", kind, KINDS)
 
 

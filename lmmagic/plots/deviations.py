@@ -16,8 +16,10 @@ from lmmagic.formula.frame import Frame
 from lmmagic.plots import marks
 from lmmagic.plots.figure import GREY, INK
 from lmmagic.plots.rows import (
+    NOISE,
     Groups,
     brief,
+    brief_mean,
     crossed,
     linear_predictor,
     offset_of,
@@ -52,7 +54,8 @@ class Totals(NamedTuple):
 
     @property
     def model(self) -> float:
-        return max(self.total - self.residual, 0)
+        gain = self.total - self.residual
+        return gain if gain > NOISE * self.total else 0
 
 
 def draw_variation(sheet: Sheet, request: Request) -> None:
@@ -81,7 +84,7 @@ def draw_variation(sheet: Sheet, request: Request) -> None:
         Line2D([], [], color=marks.BLUE, ls="none", marker="|", ms=18, mew=1.2),
     ]
     names = [
-        f"Grand mean, {brief(totals.mean)}",
+        f"Grand mean, {brief_mean(request.regression.frame, totals.mean)}",
         "Fitted values" if between == "Model" else "Group means",
         f"{between}\nSS = {brief(totals.model, 5)}",
         f"{within}\nSS = {brief(totals.residual, 5)}",

@@ -100,7 +100,7 @@ def mime_bundle(figure: ModelFigure) -> tuple[dict[str, str], dict[str, Any]]:
 
 
 def _png(pixels: Any) -> bytes:
-    """Unfiltered RGBA. Pillow tries five filters on every row, which takes most of a click."""
+    """Unfiltered RGBA. Pillow takes three times as long, and its quick palettes lose pale greys."""
     height, width, _ = pixels.shape
     lines = np.zeros((height, 1 + 4 * width), np.uint8)
     lines[:, 1:] = pixels.reshape(height, -1)

@@ -14,7 +14,7 @@ from lmmagic.plots.means import Means, estimable_means
 from lmmagic.plots.rows import (
     Dimension,
     Groups,
-    brief,
+    brief_mean,
     group_means,
     linear_predictor,
     offset_of,
@@ -133,7 +133,7 @@ def _start(
         alt += f"{words} {d.label}" if d else ""
     values = []
     for f, g in np.ndindex(means.x.shape[:2]) if len(facet) * len(by) <= 6 else ():
-        estimate = [brief(value) for value in means.estimate[f, g]]
+        estimate = [brief_mean(request.regression.frame, value) for value in means.estimate[f, g]]
         if isinstance(across, Groups):
             text = listing(
                 [f"{a} {b}".strip() for a, b in zip(across.names, estimate, strict=True)], 8

@@ -18,7 +18,7 @@ from lmmagic.plots.rows import (
     FEW_VALUES,
     MOST_POINTS,
     Groups,
-    brief,
+    brief_mean,
     crossed,
     group_means,
     one_group,
@@ -142,11 +142,14 @@ def draw_design(sheet: Sheet, request: Request) -> None:
     ax.set(xlim=(-0.35, len(factors) - 0.25), ylim=(bottom, top))
     sheet.y_label = f"Mean of {frame.response.label}"
     kind = "mean" if frame.weights is None else "weighted mean"
-    sheet.notes.append(f"The data's {kind} at each level; dashed: the grand mean, {brief(grand)}.")
+    sheet.notes.append(
+        f"The data's {kind} at each level; dashed: the grand mean, {brief_mean(frame, grand)}."
+    )
     if left_out := [d.label for d in found if d not in usable[:_MOST_FACTORS]]:
         sheet.notes.append(f"Not drawn: {listing(left_out, 4)}.")
     said = [
-        f"{factor.label} from {brief(np.nanmin(y))} to {brief(np.nanmax(y))}"
+        f"{factor.label} from {brief_mean(frame, np.nanmin(y))} "
+        f"to {brief_mean(frame, np.nanmax(y))}"
         for factor, y in zip(factors, means, strict=True)
     ]
     sheet.alt = f"Design plot. The level means of {frame.response.label} run: {listing(said, 10)}."

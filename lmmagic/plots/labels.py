@@ -14,6 +14,7 @@ from matplotlib.ticker import Formatter
 
 TICK_SIZE = 9.5
 SLANT = 35  # degrees
+_BREAKS = re.compile(r"(?<=[ :])(?! )|(?<=\w_)(?! )|(?<=\))(?=\w)|(?<=[^\W\d]-)(?=\w)")
 # Widths in ems, near enough to DejaVu Sans.
 _EMS = {
     char: em
@@ -63,11 +64,11 @@ def cut_parts(text: str, room: float, size: float) -> str:
 
 
 def wrapped(text: str, room: float, size: float = TICK_SIZE) -> list[str]:
-    """Lines broken at newlines, and where needed after spaces, colons, underscores and brackets."""
+    """Lines broken at newlines, and where needed after a space, a bracket or one of : _ -."""
     lines = []
     for paragraph in text.split("\n"):
         lines.append("")
-        for word in re.split(r"(?<=[ :])(?! )|(?<=\w_)(?! )|(?<=\))(?=\w)", paragraph):
+        for word in _BREAKS.split(paragraph):
             if lines[-1] and width(lines[-1] + word.rstrip(), size) > room:
                 lines.append("")
             lines[-1] += word

@@ -16,6 +16,7 @@ from lmmagic.contrasts.coding import Coding
 from lmmagic.core.arrays import Floats, Ints
 from lmmagic.errors import LmError
 from lmmagic.plots import marks
+from lmmagic.plots.coefficients import printed_values, spellings
 from lmmagic.plots.figure import GREY, INK
 from lmmagic.plots.labels import NumberTicks, width, wrapped
 from lmmagic.plots.rows import (
@@ -93,7 +94,10 @@ def draw_offsets(sheet: Sheet, request: Request) -> None:
     span = high - low or abs(high) or 1
     ax.set_ylim(low - 0.06 * span, high + 0.22 * span)  # with room for the values
     ax.set_xlim(-0.5, at[-1] + 0.6)
-    sheet.x_ticks[ax] = [*ticks, *at], [*names, *(regression.names[s.column] for s in steps)]
+    names, *sheet.shorter = (
+        [*names, *(own[step.column] for step in steps)] for own in spellings(regression)
+    )
+    sheet.x_ticks[ax] = [*ticks, *at], names
     shown = [picture.covariate] if picture.covariate else picture.factors
     sheet.captions = [
         ((edge - 0.5) / 2, ", ".join(d.label for d in shown), edge + 0.5),
@@ -101,9 +105,9 @@ def draw_offsets(sheet: Sheet, request: Request) -> None:
     ]
     sheet.y_label = frame.response.label + " − offset" * bool(frame.offsets)
     sheet.notes += _notes(picture, steps, run) + thinning_note(frame, len(rows))
-    meanings = sentences(regression)
+    meanings, coef = sentences(regression), printed_values(regression)
     said = [
-        f"{regression.names[j]} = {brief(regression.fit.coef[j])}: {meanings[j]}"
+        f"{regression.names[j]}{f' = {brief(coef[j])}' * math.isfinite(coef[j])}: {meanings[j]}"
         for j in (step.column for step in steps)
     ]
     sheet.alt = f"Each coefficient as a height or an arrow. {'; '.join(said)}."
@@ -194,7 +198,7 @@ def _draw_step(
     ax: Axes, picture: Picture, step: Step, x: float, anchors: tuple[Floats, Floats], n_steps: int
 ) -> None:
     regression = picture.regression
-    coef = regression.coef[step.column]
+    coef = printed_values(regression)[step.column]
     size = 10 if n_steps <= 6 else 8.5
     if np.isnan(coef):
         style: dict[str, Any] = {"ha": "center", "va": "center", "color": GREY, "rotation": 90}
@@ -216,7 +220,9 @@ def _draw_step(
         text = "+" * int(coef > 0) + text
     if step.times != 1:
         text = f"{brief(step.times)} ×{' ' if n_steps <= 3 else chr(10)}{brief(coef, 3)}"
-    if not math.isclose(step.reach - step.start, step.end - step.start, abs_tol=1e-9 * abs(coef)):
+    if coef and not math.isclose(
+        step.reach - step.start, step.end - step.start, abs_tol=1e-9 * abs(coef)
+    ):
         marks.segments(ax, x, step.start, x, step.reach, "gap", colour, lw=7, alpha=0.2)
         share = coef / (step.reach - step.start)
         exact = Fraction(share).limit_denominator(24)

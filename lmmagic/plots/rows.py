@@ -21,6 +21,7 @@ T = TypeVar("T")
 MOST_POINTS = 2000
 FEW_VALUES = 30  # a number with no more values than this can stand for groups
 MOST_COLOURS = 8
+NOISE = 1e-13  # of the size of the response
 _KEPT = 48
 _SMALL_GROUP = 25
 
@@ -39,6 +40,12 @@ def brief(value: float, digits: int = 4) -> str:
     """A number inside a label."""
     text = f"{value:,.0f}" if 10**digits - 1 < abs(value) < 1e12 else f"{value + 0.0:.{digits}g}"
     return text.replace("-", "−")
+
+
+def brief_mean(frame: Frame, mean: float) -> str:
+    """A mean of the response, in which rounding noise is 0."""
+    size = remembered(frame, "size", lambda: float(np.abs(frame.y).max()))
+    return brief(0 if abs(mean) <= NOISE * size else mean)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,6 +16,9 @@ from lmmagic.plots.rows import Dimension, Groups, remembered
 from lmmagic.plots.sheet import Sheet
 
 JITTERED = "Points are jittered."
+
+# Where a label may stand: the side of its point, and how far up.
+_PLACES = np.array([(side, up) for up in (0, 8, -8, 14, -14) for side in (1, -1)])
 
 
 def look_of(by: Groups, group: int) -> marks.Look:
@@ -86,21 +88,30 @@ def name_points(
     corner, far = np.transpose([ax.get_xlim(), ax.get_ylim()])
     scale = np.array(size) / (far - corner)
     cloud = (np.column_stack([x, y]) - corner) * scale
-    taken: list[tuple[Floats, Floats]] = []
-    for name, *point in named:
-        if not np.isfinite(point).all():
-            continue
-        text, at = labels.cut(str(name), 110, 8), (point - corner) * scale
-        half = np.array([labels.width(text, 8) / 2 + 1, 6])
-        options = []
-        for up, side in itertools.product((0, 8, -8, 14, -14), (1, -1)):
-            middle = at + np.array([side * (half[0] + 5), up])
-            cost = abs(up) / 20 + (np.abs(cloud - middle) < half + 1).all(axis=1).sum() ** 0.5
-            cost += 50 * sum((np.abs(middle - m) < half + h - 1).all() for m, h in taken)
-            cost += 100 * ((middle < half - 2) | (middle + half > np.add(size, 6))).any()
-            options.append((cost, up, side, middle))
-        _, up, side, middle = min(options, key=lambda option: option[0])
-        taken.append((middle, half))
+    named = [row for row in named if np.isfinite(row[1:]).all()]
+    texts = [labels.cut(str(row[0]), 110, 8) for row in named]
+    ringed = (np.reshape([row[1:] for row in named], (-1, 2)) - corner) * scale
+    halves = [np.array([labels.width(text, 8) / 2 + 1, 6]) for text in texts]
+    middles = [at + _PLACES * (half[0] + 5, 1) for at, half in zip(ringed, halves, strict=True)]
+    # One axis for each label: placed one by one, the first may take the only place of the next.
+    choices = np.indices([len(_PLACES)] * len(named))
+    total = np.zeros(choices.shape[1:])
+    for i, (middle, half) in enumerate(zip(middles, halves, strict=True)):
+        cost = np.abs(_PLACES[:, 1]) / 8 + _within(middle, cloud, half + 1).sum(axis=1) ** 0.5
+        cost += 10 * _within(middle, ringed, half + 2).sum(axis=1)
+        cost += 100 * ((middle < half - 2) | (middle + half > np.add(size, 6))).any(axis=1)
+        total += cost[choices[i]]
+        for j in range(i):
+            total += 50 * _within(middle, middles[j], half + halves[j])[choices[i], choices[j]]
+    best = np.unravel_index(total.argmin(), total.shape)
+    for (_, *point), text, place in zip(named, texts, best, strict=True):
+        side, up = _PLACES[place]
         marks.label(ax, text, point[0], point[1], 4.5 * side, 0.75 * up, size=8, gid="row")
     rings = [row[1] for row in named], [row[2] for row in named]
     marks.line(ax, *rings, "named", INK, ls="none", marker="o", ms=5.5, mfc="none", mew=0.8)
+
+
+def _within(middles: Floats, points: Floats, reach: Floats) -> Any:
+    """Whether each point (a column) lies in the box around each middle (a row)."""
+    near = [np.abs(middles[:, [k]] - points[:, k]) < reach[k] for k in (0, 1)]
+    return near[0] & near[1]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,7 @@ class Sheet:
         self.dates = False  # whether x counts days since 1970
         self.x_ticks: dict[Axes, tuple[Sequence[float], Sequence[str]]] = {}
         self.y_ticks: tuple[Sequence[float], Sequence[str]] | None = None
+        self.shorter: list[list[str]] = []  # other spellings of the named ticks, best first
         self.own_labels: dict[Axes, tuple[str, str]] = {}  # for panels that share no axis
         self.captions: list[tuple[float, str, float]] = []  # under parts of x: middle, text, span
         self._overhang = 0.0  # how far slanted labels reach to the left of their panel
@@ -197,7 +198,11 @@ class Sheet:
         places, names = self.y_ticks
         step = math.ceil(len(names) * 11 / tall)
         size = labels.TICK_SIZE if tall / len(names) > 15 else 8
-        names = [labels.cut_parts(name, 260, size) for name in names[::step]]
+        spellings = (
+            [labels.cut_parts(name, 260, size) for name in own[::step]]
+            for own in (names, *self.shorter)
+        )
+        names = min(spellings, key=_n_cut)
         _name_ticks(ax.yaxis, places[::step], names, size=size)
         return max(width(name, size) for name in names)
 
@@ -212,7 +217,11 @@ class Sheet:
         places, names = self.x_ticks[ax]
         gaps = np.diff(places) if len(places) > 1 else np.array([high - low])
         slots = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])[: len(places)]
-        ticks = labels.category_ticks(names, (slots * wide / (high - low)).tolist())
+        room = (slots * wide / (high - low)).tolist()
+        ticks = min(
+            (labels.category_ticks(own, room) for own in (names, *self.shorter)),
+            key=lambda ticks: (ticks.step, _n_cut(ticks.labels), ticks.slanted),
+        )
         if ticks.slanted:
             reach = np.array([width(text, ticks.size) for text in ticks.labels])
             starts = (np.array(places[:: ticks.step]) - low) * wide / (high - low)
@@ -221,6 +230,10 @@ class Sheet:
         style = dict(zip(("rotation", "ha", "rotation_mode"), slant, strict=True))
         _name_ticks(ax.xaxis, places[:: ticks.step], ticks.labels, size=ticks.size, **style)
         return ticks.height
+
+
+def _n_cut(names: Iterable[str]) -> int:
+    return sum("…" in name for name in names)
 
 
 def _name_ticks(axis: Any, places: Sequence[float], names: Sequence[str], **style: Any) -> None:

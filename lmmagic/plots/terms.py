@@ -12,6 +12,7 @@ from lmmagic.analysis.sums_of_squares import term_tests
 from lmmagic.display import numbers
 from lmmagic.errors import LmError
 from lmmagic.plots import marks
+from lmmagic.plots.coefficients import printed_values, spellings
 from lmmagic.plots.figure import GREY, INK, RULE
 from lmmagic.plots.rows import brief
 from lmmagic.plots.sheet import HEIGHT, Sheet
@@ -25,11 +26,12 @@ def draw_coefficients(sheet: Sheet, request: Request) -> None:
     regression = request.regression
     if not regression.names:
         raise LmError("This model has no coefficients to draw.", 'Choose the "residuals" plot.')
-    estimates = coefficient_estimates(regression, request.vcov)
-    low, high = estimates.interval(request.level)
+    low, high = coefficient_estimates(regression, request.vcov).interval(request.level)
     # An intercept is on another scale than the differences, and would squash them.
     first = int(regression.design.intercept and len(low) > 1)
-    names, estimate = regression.names[first:], estimates.estimate[first:]
+    names, *sheet.shorter = (names[first:] for names in spellings(regression))
+    values = printed_values(regression)
+    estimate = values[first:]
     low, high = low[first:], high[first:]
     n = len(names)
     # Room is left for interactions, so that toggling them keeps the height.
@@ -56,7 +58,7 @@ def draw_coefficients(sheet: Sheet, request: Request) -> None:
     if np.isfinite(low).any():
         sheet.notes.append(f"Bars are {request.intervals}; solid marks exclude 0.")
     if first:
-        sheet.notes.append(f"The intercept, {brief(estimates.estimate[0])}, is not drawn.")
+        sheet.notes.append(f"The intercept, {brief(values[0])}, is not drawn.")
     said = [f"{name} {brief(x)}" for name, x in zip(names, estimate, strict=True) if x == x]
     sheet.alt = f"The coefficients with their intervals: {listing(said, 12)}."
 

@@ -127,7 +127,17 @@ def _can_recompute(regression: Regression) -> bool:
 
 def is_fitted(regression: Regression, name: Name) -> bool:
     scope = regression.frame.scope
-    return name == FITTED and FITTED not in scope.keys and FITTED not in scope.columns
+    is_free = FITTED not in scope.keys and FITTED not in scope.columns
+    return isinstance(name, str) and name == FITTED and is_free
+
+
+def not_a_name(problem: str, option: str, given: object) -> LmError:
+    """For a column's values, where its name is wanted."""
+    name = getattr(given, "name", None)
+    return LmError(
+        f"{problem}, not a {type(given).__name__}.",
+        f'Name a column in quotes, as in {option}="{name if isinstance(name, str) else "dose"}".',
+    )
 
 
 def named(regression: Regression, option: str, name: Name) -> Dimension | None:
@@ -136,10 +146,7 @@ def named(regression: Regression, option: str, name: Name) -> Dimension | None:
     if name is None or name is False:
         return None
     if not isinstance(name, str):
-        raise LmError(
-            f"{option} must be the name of one variable, not a {type(name).__name__}.",
-            f'Write it in quotes, as in {option}="dose".',
-        )
+        raise not_a_name(f"{option} must be the name of one variable", option, name)
     if frame.response.label.replace(" ", "") in (name.replace(" ", ""), deparse.name(name)):
         return response(frame)
     try:
