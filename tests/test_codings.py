@@ -110,3 +110,37 @@ def test_notes_on_dependent_columns_and_on_weights(d):
 def test_mistakes(d, coding, message):
     with pytest.raises(LmError, match=message):
         lm("y ~ a", d, contrasts={"a": coding})
+
+
+PLANTS = lmmagic.datasets.load("PlantGrowth")
+MEANS = PLANTS.groupby("group", observed=True).weight.mean()
+
+
+def test_a_count_of_levels_with_a_named_base():
+    model = lm('weight ~ C(group, contr.treatment(3, base = "trt1"))', PLANTS)
+    assert_allclose(model.coef.iloc[0], MEANS["trt1"])
+    with pytest.raises(LmError, match="is for 4 levels"):
+        lm('weight ~ C(group, contr.treatment(4, base = "trt1"))', PLANTS)
+    with pytest.raises(LmError, match=r'contr_treatment\(\["b"'):
+        contr_treatment(3, base="b")
+    with pytest.raises(LmError, match='base="6"'):
+        contr_treatment([4, 6, 8], base=6)
+
+
+@pytest.mark.parametrize(
+    "hypotheses", ["rbind(a = c(-1, 1, 0), b = c(0, -2, 2))", "t(cbind(c(-1, 1, 0), c(0, -2, 2)))"]
+)
+def test_the_inverse_of_a_hypothesis_matrix_tests_its_rows(hypotheses):
+    model = lm(f"weight ~ C(group, ginv({hypotheses}))", PLANTS)
+    assert_allclose(model.coef.iloc[1:], np.diff(MEANS) * [1, 2])
+
+
+def test_a_coding_for_a_column_outside_the_model():
+    with pytest.raises(LmError, match="column of the data, but it is not in this model"):
+        lm("weight ~ 1", PLANTS, contrasts={"group": "contr.sum"})
+
+
+@pytest.mark.parametrize("level", ["ctrl", "trt1"])
+def test_a_level_without_weight_is_named(level):
+    model = lm("weight ~ group", PLANTS.assign(w=(PLANTS.group != level) * 1), weights="w")
+    assert any(f"every row of {level} has a weight of 0" in note for note in model.notes)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from lmmagic import LmError, lm
+from lmmagic import LmError, datasets, lm
 
 
 def test_the_dot_leaves_out_only_what_the_response_reads(d):
@@ -94,3 +94,54 @@ def test_the_manual_runs():
     names = {"__name__": "__main__"}
     exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
     assert names["m"].nobs > 0
+
+
+def test_removing_what_is_not_there_gets_a_note():
+    teeth = datasets.load("ToothGrowth")
+    full = lm("len ~ supp * factor(dose)", teeth)
+    for model in (
+        lm("len ~ supp * factor(dose) - supp:dose", teeth),
+        full.update(".~. - supp:dose"),
+    ):
+        assert model.terms == full.terms
+        (note,) = model.notes
+        assert "- supp:dose removes nothing. The nearest term is supp:factor(dose)." in note
+    assert "is log(dose)" in lm("len ~ supp + log(dose)", teeth).update(".~. - dose").notes[0]
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["y ~ . - x", "y ~ a + x - x", "y ~ a * x - x:a - 1", "y ~ -1 + x", "I(2 * y) ~ . - y"],
+)
+def test_an_ordinary_removal_gets_none(d, formula):
+    assert not lm(formula, d).notes
+
+
+def test_a_removal_that_picks_rows_gets_none(d):
+    model = lm("y ~ a - z", d.assign(z=d.x.mask(d.index == d.index[0])))
+    assert not model.notes
+    assert not model.update(". ~ . + x").notes
+
+
+@pytest.mark.parametrize(
+    ("term", "advice"),
+    [
+        ("logit(x)", "log(p / (1 - p))"),
+        ("polym(x, y)", "poly(x, 2) * poly(z, 2)"),
+        ("polly(x, 2)", "mean poly?"),
+        ("rank(x)", ".rank()"),
+        ("cut(x, seq(0, 9, 3))", "1:5"),
+        ("x(a + b)", "put * before"),
+        ("frobnicate(x)", "Define or import"),
+        ("ginv(a)", "matrix of numbers"),
+        ("t(x)", "matrix of numbers"),
+    ],
+)
+def test_advice_on_functions(d, term, advice):
+    with pytest.raises(LmError, match=re.escape(advice)):
+        lm(f"y ~ {term}", d)
+
+
+def test_a_bare_f_is_false(d):
+    with pytest.raises(LmError, match='write "F", in quotes'):
+        lm("y ~ x", d.assign(sex=np.resize(["F", "M"], len(d))), subset="sex == F")

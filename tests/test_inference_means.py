@@ -208,3 +208,26 @@ def test_range_agrees_with_scipy(k, df):
     assert stats.studentized_range.sf(range_quantile(0.95, k, df), k, df) == pytest.approx(
         0.05, 1e-5
     )
+
+
+def test_the_overview_takes_a_zero_one_column_as_groups():
+    cars = datasets.load("mtcars")
+    own, factor = (overview(lm(f"mpg ~ {am} * wt", cars))._parts for am in ("am", "factor(am)"))
+    assert len(own) == 2
+    for tables, expected in zip(own, factor, strict=True):
+        for table, other in zip(tables, expected, strict=True):
+            assert estimates(table) == pytest.approx(estimates(other))
+
+
+def test_a_number_named_as_if_it_had_levels():
+    model = lm("len ~ supp * dose", datasets.load("ToothGrowth"))
+    means = emmeans(model, "dose")
+    assert any("factor(dose)" in note and "at=" in note for note in means.notes)
+    with pytest.raises(LmError, match=r"at=.*factor\(dose\)"):
+        means.pairs()
+    assert "factor(" not in " ".join(emmeans(model, "dose", at={"dose": 1}).notes)
+
+
+def test_a_setting_outside_a_functions_domain():
+    with pytest.raises(LmError, match=r"(?s)undefined at wt = -1\..*at="):
+        emmeans(lm("mpg ~ log(wt)", datasets.load("mtcars")), "wt", at={"wt": [2, -1]})

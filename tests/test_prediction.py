@@ -86,3 +86,9 @@ def test_estimability_does_not_depend_on_units(d):
             new = {"x": [20 * unit] * 2, "z": [60 * unit, 61 * unit]}
             predicted = lm("y ~ x + z", data).predict(new)
         assert_allclose(predicted, [lm("y ~ x", d).predict({"x": 20}).item(), np.nan])
+
+
+def test_a_series_of_one_column_is_not_blamed_on_the_file(d):
+    for values in (d.x.head(2), d.x.head(2).set_axis(["p", "q"])):
+        with pytest.raises(LmError, match="to_frame"):
+            lm("y ~ x", d).predict(values)

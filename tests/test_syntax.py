@@ -87,3 +87,8 @@ def test_errors_point_at_the_fault(text, problem, column):
     line, marks = caught.value.pointer.split("\n")
     assert marks.index("^") - line.index(text) == column
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_a_missing_comma():
+    with pytest.raises(LmError, match=r"(?s)comma is missing.*before data="):
+        parse("len ~ supp data=tg")

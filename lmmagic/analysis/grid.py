@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from lmmagic import limits
-from lmmagic.core.arrays import Floats
+from lmmagic.core.arrays import Floats, Mask
 from lmmagic.core.design import Predictors
 from lmmagic.errors import LmError, suggest
 from lmmagic.formula.columns import as_numbers
@@ -22,8 +22,10 @@ from lmmagic.formula.newdata import NewData, as_levels, evaluate_again
 from lmmagic.formula.vectors import Factor, Vector
 from lmmagic.regression import Regression, factors_named
 from lmmagic.syntax import deparse
+from lmmagic.words import listing
 
 _GROUPING = ("factor", "as.factor", "ordered", "C", "interaction")
+_NOISE = 1e-13  # of a column's range
 
 
 class Grid(NamedTuple):
@@ -31,6 +33,18 @@ class Grid(NamedTuple):
     offset: Floats | float
     averaged: list[str]  # what was averaged over, with equal weights
     held: dict[str, float]  # the numeric columns that were held at their means
+
+
+class _Settings(NewData):
+    """The user chose values, and never sees these rows."""
+
+    def undefined(self, variable: Variable, rows: Mask) -> LmError:
+        first = {x: self.columns[x].raw.iloc[int(rows.argmax())] for x in variable.inputs}
+        values = [f"{x} = {v if isinstance(v, str) else format(v, 'g')}" for x, v in first.items()]
+        return LmError(
+            f"{variable.label} is infinite or undefined at {listing(values)}.",
+            "Give at= values that lie within the range of the data.",
+        )
 
 
 def setting_named(regression: Regression, name: str) -> str:
@@ -70,7 +84,9 @@ def typical_values(frame: Frame, label: str) -> Sequence[Any]:
             x = as_numbers(values)
             ends = sorted({float(np.nanmin(x)), float(np.nanmax(x))})
             two_valued = np.isin(x[:100], ends).all() and np.isin(x, ends).all()
-            frame.cache[key] = ends if two_valued else [float(np.nanmean(x))]
+            mean = float(np.nanmean(x))
+            is_centred = abs(mean) <= _NOISE * (ends[-1] - ends[0])
+            frame.cache[key] = ends if two_valued else [0.0 if is_centred else mean]
     return frame.cache[key]
 
 
@@ -127,7 +143,7 @@ def reference_grid(regression: Regression, settings: Mapping[str, Sequence[Any]]
     }
     others = zip(*itertools.product(*typical.values()), strict=True)
     table |= {label: list(values) * n for label, values in zip(typical, others, strict=True)}
-    new = NewData(pd.DataFrame(table, pd.RangeIndex(n * repeats)), frame.scope)
+    new = _Settings(pd.DataFrame(table, pd.RangeIndex(n * repeats)), frame.scope)
     vectors = {label: evaluate_again(frame, variable, new) for label, variable in computed.items()}
     for label, variable in direct.items():
         given = table[label]

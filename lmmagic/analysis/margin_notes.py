@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from lmmagic.analysis.grid import typical_values
 from lmmagic.analysis.margins import Margins
 from lmmagic.analysis.notes import aliasing_notes, fit_notes
 from lmmagic.contrasts.named import level_label
@@ -54,7 +55,20 @@ def basis_notes(margins: Margins) -> list[str]:
     notes = [f"Averaged over the levels of {listing(averaged)}, with equal weights."] * bool(
         averaged
     )
-    return notes + [f"Held at {listing(held)}."] * bool(held)
+    notes += [f"Held at {listing(held)}."] * bool(held)
+    return notes + at_mean_notes(margins)
+
+
+def at_mean_notes(margins: Margins) -> list[str]:
+    """For a number that was named as if it had levels."""
+    request, frame = margins.request, margins.regression.frame
+    return [
+        f'{key} is numeric, so it is taken at its mean only. Choose values with at={{"{name}": '
+        f"[…]}}, or if they are groups, write factor({key}) in the formula."
+        for key, name in (request.specs | request.by).items()
+        if key not in request.at and len(values := typical_values(frame, key)) == 1
+        if not isinstance(values[0], str)
+    ]
 
 
 def _compared(margins: Margins) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from lmmagic.analysis.groups import is_zero_one
 from lmmagic.analysis.linear import linear_functions
 from lmmagic.analysis.margin_notes import basis_notes, interacting, model_notes, plain_name
 from lmmagic.analysis.margin_table import MOST_SHOWN, Errors, MarginTable, for_console
@@ -116,13 +117,13 @@ class Means(MarginTable):
 
 
 class _Topic(NamedTuple):
-    factor: Variable
+    factor: Variable  # or a 0/1 column, as are those of `by`
     by: list[Variable]
     var: str | None = None
 
     @property
-    def n_groups(self) -> int:
-        return math.prod(len(variable.levels) for variable in self.by)
+    def n_means(self) -> int:
+        return math.prod(len(v.levels) or 2 for v in (self.factor, *self.by))
 
     def request(self, regression: Regression) -> Request:
         specs, by = (
@@ -140,9 +141,8 @@ class Overview(Display):
         self._parts: list[tuple[Means, Pairs | None]] = []
         self._left_out: list[str] = []
         for topic in _topics(regression):
-            k = len(topic.factor.levels)
             try:
-                if len(self._parts) < _MOST_TABLES and k * topic.n_groups <= _MOST_MEANS:
+                if len(self._parts) < _MOST_TABLES and topic.n_means <= _MOST_MEANS:
                     means = Means(margins(regression, topic.request(regression), topic.var), errors)
                     n_pairs = sum(math.comb(len(rows), 2) for rows in means._margins.groups())
                     self._parts.append(
@@ -194,14 +194,19 @@ def default_means(regression: Regression, level: float = 0.95, vcov: str | None 
 
 
 def _topics(regression: Regression) -> list[_Topic]:
-    topics = [_Topic(variable, []) for variable in regression.variables if variable.is_factor]
+    grouping = {
+        v.label
+        for v in regression.variables
+        if v.is_factor or is_zero_one(regression.frame, v.label)
+    }
+    topics = [_Topic(v, []) for v in regression.variables if v.label in grouping]
     seen = set()
     for term in regression.terms:
         variables = [regression.frame.variables[label] for label in term]
-        factors = [v for v in variables if v.is_factor]
+        factors = [v for v in variables if v.label in grouping]
         if len(term) < 2 or not factors or any({*term} < {*other} for other in regression.terms):
             continue
-        slopes = [_slope_key(regression, v) for v in variables if not v.is_factor]
+        slopes = [_slope_key(regression, v) for v in variables if v.label not in grouping]
         for var in slopes or [None]:  # type: ignore[list-item]
             if (key := (var, *(v.label for v in factors))) not in seen:
                 seen.add(key)

@@ -15,7 +15,10 @@ _MOST_EXPLAINED = 3  # aliased columns that each get a sentence
 
 
 def fit_notes(regression: Regression) -> list[str]:
-    notes = [*regression.formula.notes, *regression.frame.notes]
+    formula, frame = regression.formula, regression.frame
+    # "- z" is idle as a term, but it does leave out the rows that lack z.
+    idle = [note for label, note in formula.unmatched.items() if label not in frame.missing]
+    notes = [*formula.notes, *idle, *frame.notes]
     notes += [note for coding in regression.codings.values() for note in coding.notes]
     notes += aliasing_notes(regression)
     fit = regression.fit
@@ -26,7 +29,7 @@ def fit_notes(regression: Regression) -> list[str]:
         )
     elif fit.total == 0:
         notes.append(
-            f"{regression.frame.response.label} is the same in every row, so there is no variation "
+            f"{frame.response.label} is the same in every row, so there is no variation "
             "to explain, and R² and the tests are undefined."
         )
     elif fit.rss == 0:
@@ -55,6 +58,22 @@ def empty_cells(regression: Regression, position: int) -> tuple[int, list[str]]:
     return math.prod(map(len, levels.values())) - len(own), names
 
 
+def _weightless_cells(regression: Regression, position: int) -> list[str]:
+    """The levels of a term, or their combinations, that have rows but no weight."""
+    cells, weights = regression.reduction.cells, regression.frame.weights
+    factors = {
+        x: regression.codings[x] for x in regression.terms[position] if x in regression.codings
+    }
+    if weights is None or not factors:
+        return []
+    own = find_cells({label: cells.codes[label] for label in factors}, len(cells))
+    totals = np.bincount(own.of_row, np.bincount(cells.of_row, weights))
+    return [
+        ":".join(coding.levels[own.codes[label][cell]] for label, coding in factors.items())
+        for cell in np.flatnonzero(totals == 0)
+    ]
+
+
 def aliasing_notes(regression: Regression) -> list[str]:
     fit, names = regression.fit, regression.names
     if fit.rank == len(fit.coef):
@@ -75,9 +94,16 @@ def aliasing_notes(regression: Regression) -> list[str]:
                 f"{regression.formula.term_labels[position]} has {count(n_empty, 'empty cell')} "
                 f"({cells}), so {listing(lost, 4)} can't be estimated."
             )
+        elif lost and (weightless := _weightless_cells(regression, position)):
+            unexplained[columns] = False
+            notes.append(
+                f"In {regression.formula.term_labels[position]}, every row of "
+                f"{listing(weightless)} has a weight of 0, so {listing(lost, 4)} can't be "
+                "estimated."
+            )
     if len(notes) > _MOST_EXPLAINED:
         notes[_MOST_EXPLAINED:] = [
-            f"{count(len(notes) - _MOST_EXPLAINED, 'more term')} had empty cells too."
+            f"{count(len(notes) - _MOST_EXPLAINED, 'more term')} had cells with no data too."
         ]
     columns_left = np.flatnonzero(unexplained)
     notes += [_determined_by(regression, j) for j in columns_left[:_MOST_EXPLAINED]]

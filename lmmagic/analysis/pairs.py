@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from lmmagic.analysis.linear import Estimates, estimable, f_p_value, linear_functions
-from lmmagic.analysis.margin_notes import plain_name, value_text
+from lmmagic.analysis.margin_notes import at_mean_notes, plain_name, value_text
 from lmmagic.analysis.margin_table import MOST_SHOWN, Errors, MarginTable, for_console
 from lmmagic.analysis.margins import Margins
 from lmmagic.analysis.tukey import range_quantile, range_tail
@@ -207,7 +207,8 @@ def _comparable_groups(margins: Margins) -> list[Ints]:
             f"There is only one {'slope' if margins.var else 'mean'}"
             + " in each group" * bool(margins.request.by)
             + ", so there is nothing to compare.",
-            'Name a factor, or give a numeric predictor several values: at={"x": [10, 20]}.',
+            " ".join(at_mean_notes(margins))
+            or 'Name a factor, or give a numeric predictor several values: at={"x": [10, 20]}.',
         )
     return groups
 

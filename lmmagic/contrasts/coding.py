@@ -73,8 +73,14 @@ def resolve_coding(spec: Any, levels: Sequence[str], factor: str) -> Coding:
     if isinstance(spec, str):
         spec = scheme_named(spec)
     if isinstance(spec, Scheme):
+        if spec.n_levels not in (None, len(levels)):
+            raise LmError(
+                f"This coding is for {spec.n_levels} levels, but {factor} has {len(levels)}: "
+                f"{quoted(levels)}.",
+                "Correct the number, or leave it out.",
+            )
         matrix, names = spec.build(levels)
-        return Coding(tuple(levels), matrix, tuple(names), spec)
+        return Coding(tuple(levels), matrix, tuple(names), spec._replace(n_levels=None))
     if hasattr(type(spec), "_coding"):  # a hypr
         return spec._coding(levels, factor)
     return _from_matrix(*_read_matrix(spec, levels, factor), tuple(levels), factor)

@@ -34,11 +34,18 @@ class Scheme(NamedTuple):
     name: str
     base: Base = None  # the baseline of treatment coding; the level that sum coding leaves out
     centered: bool = False
+    n_levels: int | None = None  # where their number was stated, as in contr.sum(3, base = "b")
 
     def base_position(self, levels: Sequence[str]) -> int:
         if self.base is None:
             return 0 if self.name == "treatment" else len(levels) - 1
         if not isinstance(self.base, str):
+            label = level_label(self.base)
+            if label in levels and label not in level_labels(len(levels)):
+                raise LmError(
+                    f"base={label} is read as a position, but there are {len(levels)} levels.",
+                    f'For the level, write base="{label}".',
+                )
             return check_whole("base, as a position,", self.base, 1, len(levels)) - 1
         if self.base not in levels:
             raise LmError(
@@ -130,6 +137,16 @@ def level_labels(levels: Levels) -> list[str]:
 def _matrix(scheme: Scheme, levels: Levels) -> pd.DataFrame:
     check_flag("centered", scheme.centered)
     labels = level_labels(levels)
+    if (
+        isinstance(scheme.base, str)
+        and scheme.base not in labels
+        and not isinstance(levels, Iterable)
+    ):
+        raise LmError(
+            f'base="{scheme.base}" names a level, but only the number of levels is given.',
+            f'List them, as in contr_{scheme.name}(["{scheme.base}", …], base="{scheme.base}"), in '
+            "the factor's order, or give the position of the base, counted from 1.",
+        )
     matrix, names = scheme.build(labels)
     # A RangeIndex means that the rows have no names, and are matched by position.
     index = pd.Index(labels) if isinstance(levels, Iterable) else pd.RangeIndex(1, len(labels) + 1)

@@ -287,9 +287,13 @@ class Evaluation:
         if name in _NO_LINEAR_MODEL:
             fix = "For a curve use ns(x, df = 4). statsmodels fits additive and survival models."
             raise LmError(f"Models with {name}(…) are not supported.", fix, callee)
-        match = nearest(name, [*functions.LEARNING, *functions.PLAIN, "center", "hypr"])
-        match = "log" if name == "ln" else match
-        fix = f"Did you mean {match}?" if match else "Define it first, or put * before the bracket."
+        if name in self.scope.keys:
+            fix = f"{name} is a column. To multiply, put * before the bracket."
+        elif match := nearest(name, [*functions.PLAIN, *functions.LEARNING, "center", "hypr"]):
+            fix = f"Did you mean {match}?"
+        else:
+            fix = "Define or import it first, or compute the variable as a column of the data."
+        fix = functions.INSTEAD.get(name, fix)
         raise LmError(f"There is no function called {name}.", fix, callee)
 
     def _center(self, node: Node) -> Any:

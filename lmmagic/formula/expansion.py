@@ -16,6 +16,7 @@ from lmmagic.syntax import deparse
 from lmmagic.syntax.parser import Node
 
 _MOST_WORK = 20 * limits.TERMS  # terms made on the way, those that a minus removes included
+_MOST_REMOVALS = 5  # that are checked for having an effect
 
 
 class _Part(NamedTuple):
@@ -39,10 +40,19 @@ class Expansion:
         self.work = 0
         self.dot: list[str] = []
         self.notes: list[str] = []
+        self.removals: list[tuple[str, str]] = []  # what stood before each minus, and after it
 
     def terms(self, right: Node) -> Sequence[Sequence[int]]:
         """Each term as positions in `variables`, in the order in which the terms arise."""
         return _expand(self.translate(right, adding=True).code)
+
+    def unmatched(self) -> list[Sequence[int]]:
+        """The terms after a minus that were not there to be removed."""
+        found = []
+        for before, after in self.removals[:_MOST_REMOVALS]:
+            present = set(map(frozenset, _expand(before)))
+            found += [term for term in _expand(after) if frozenset(term) not in present]
+        return found
 
     def translate(self, node: Node, adding: bool) -> _Part:
         part = self._translate(node, adding)
@@ -98,7 +108,7 @@ class Expansion:
     def _dot(self, node: Node) -> _Part:
         if self.columns is None:
             raise LmError("A dot means the data's other columns.", "Add data=.", node)
-        used = _columns_in(self.response, set(self.columns))
+        used = columns_in(self.response, set(self.columns))
         names = [name for name in self.columns if name not in used]
         self.dot = [deparse.name(name) for name in names]
         if "Unnamed: 0" in names:
@@ -114,8 +124,10 @@ class Expansion:
             part = _join([self.translate(node, adding == (sign == "+")) for _, node in run])
             if sign == "+":
                 total = _join([total, part])
-            elif total.code and part.code:
-                total = _Part(f"({total.code}-{part.code})", total.most_terms)
+            elif part.code:
+                self.removals.append((total.code, part.code))
+                if total.code:
+                    total = _Part(f"({total.code}-{part.code})", total.most_terms)
         return total
 
     def _product(self, node: Node, adding: bool) -> _Part:
@@ -179,7 +191,7 @@ def _expand(code: str) -> Sequence[Sequence[int]]:
     return tuple(tuple(int(factor.code[1:]) for factor in term.factors) for term in terms)
 
 
-def _columns_in(node: Node, columns: set[str]) -> set[str]:
+def columns_in(node: Node, columns: set[str]) -> set[str]:
     """The columns that an expression reads, as y, d$y, d["y"], Q("y"), d.y or y.abs()."""
     if node.kind == "name":
         return {node.value} if node.value in columns else set(node.value.split("."))
@@ -190,7 +202,7 @@ def _columns_in(node: Node, columns: set[str]) -> set[str]:
     if node.function is not None:
         names |= set(node.function.split(".")[:-1]) - {"as", "is", "np"}
         args = args[1:]
-    return names.union(*(_columns_in(arg, columns) for arg in args))
+    return names.union(*(columns_in(arg, columns) for arg in args))
 
 
 def _named(name: str) -> Node:

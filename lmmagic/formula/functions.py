@@ -142,6 +142,9 @@ PLAIN: dict[str, Callable[..., Any]] = {
     "c": literals.combine,
     "rep": literals.rep,
     "cbind": literals.cbind,
+    "rbind": literals.rbind,
+    "t": literals.transpose,
+    "ginv": literals.ginv,
     "matrix": literals.matrix,
     "list": lambda *values, **named: named or list(values),
     "Treatment": factors.patsy_treatment,
@@ -150,8 +153,16 @@ PLAIN: dict[str, Callable[..., Any]] = {
     "Diff": lambda: Scheme("sdif"),
     "Poly": lambda: Scheme("poly"),
 }
+# What to do about functions that we lack, and whose nearest name would mislead.
+INSTEAD = {
+    "ln": "Did you mean log?",
+    **dict.fromkeys(("logit", "qlogis"), "For a proportion p, write log(p / (1 - p))."),
+    "polym": "Write poly(x, 2) * poly(z, 2), which also has the products of higher degree.",
+    "rank": 'Make the ranks a column first: data["r"] = data["x"].rank().',
+    "seq": "Write a range such as 1:5 or 10 * (0:5), or list the values with c(…).",
+}
 # The names of these functions' arguments are the user's own, and keep their dots.
-NAMING = {"c", "cbind", "list"}
+NAMING = {"c", "cbind", "rbind", "list"}
 # These give the name of a coding when they are not called.
 CODINGS = {name for name in PLAIN if name.startswith("contr") or name[0].isupper()} - {"I"}
 

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lmmagic import limits
-from lmmagic.contrasts.named import MATRIX_FUNCTIONS, Scheme
+from lmmagic.contrasts.coding import numeric_table
+from lmmagic.contrasts.named import MATRIX_FUNCTIONS, Scheme, level_labels
 from lmmagic.core.arrays import Floats
 from lmmagic.errors import LmError, check_flag, check_whole
 from lmmagic.formula import factors
@@ -55,6 +56,29 @@ def cbind(*columns: Any, **named: Any) -> pd.DataFrame:
     return table.set_axis(names, axis=1) if has_names else table
 
 
+def rbind(*rows: Any, **named: Any) -> pd.DataFrame:
+    return transpose(cbind(*rows, **named))
+
+
+def transpose(x: Any) -> pd.DataFrame:
+    return _table(x).T
+
+
+def ginv(x: Any) -> pd.DataFrame:
+    """The generalised inverse, with MASS's tolerance. Unlike MASS's, it keeps the names."""
+    table = _table(x)
+    inverse = np.linalg.pinv(table.to_numpy(), np.finfo(float).eps ** 0.5)
+    return pd.DataFrame(inverse, table.columns, table.index)
+
+
+def _table(x: Any) -> pd.DataFrame:
+    table = numeric_table(x)
+    if table is None:
+        raise LmError("This needs a matrix of numbers.", "Build one with rbind(…) or cbind(…).")
+    check_list_length(table.size)
+    return table
+
+
 def matrix(data: Any, nrow: Any = None, ncol: Any = None, byrow: bool = False) -> Floats:
     values = as_numbers(data)
     sizes = [
@@ -70,10 +94,11 @@ def matrix(data: Any, nrow: Any = None, ncol: Any = None, byrow: bool = False) -
 
 
 def coding(name: str, /, n: Any = None, base: Any = None, centered: bool = False) -> Any:
-    """R's contr.* functions. Without `n` they wait for the levels of the factor."""
+    """R's contr.* functions. Without `n`, or to find `base` by name, they wait for the levels."""
     if base is not None and name not in ("treatment", "sum"):
         raise LmError(f"contr.{name} has no base.", "Use contr.treatment(base = …).")
-    if n is None:
-        return Scheme(name, base, check_flag("centered", centered))
+    if n is None or (isinstance(base, str) and isinstance(n, (int, float))):
+        n_levels = None if n is None else len(level_labels(n))  # type: ignore[arg-type]
+        return Scheme(name, base, check_flag("centered", centered), n_levels)
     given = {"base": base, "centered": centered or None}
     return MATRIX_FUNCTIONS[name](n, **{k: v for k, v in given.items() if v is not None})

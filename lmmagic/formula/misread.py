@@ -146,6 +146,8 @@ def misread_file(table: pd.DataFrame, name: str) -> str | None:
     """Advice where the missing name shows that a file was read wrongly."""
     if name in table.index.names:
         return f"{name} is in its index. Make it a column with data.reset_index()."
+    if len(table) == 1 and name in table.index:  # a Series that was taken for one row
+        return f"If you gave the Series {name}, make it a table with .to_frame()."
     for separator in (";", "\t", "|", ",", " "):
         for header in map(str, table.columns[:3]):
             parts = [part.strip(' "').casefold() for part in header.split(separator)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lmmagic.core.arrays import Ints
+from lmmagic.core.arrays import Ints, Mask
 from lmmagic.errors import LmError, pointing_at
 from lmmagic.formula.columns import Column, as_numbers, as_vector, days_since_1970, tidy_text
 from lmmagic.formula.evaluate import Evaluation
@@ -51,6 +51,9 @@ class NewData(Scope):
         if label in self.training.columns:
             return self._like_training(label, name)
         return self.outside.member(label, table, name)
+
+    def undefined(self, variable: Variable, rows: Mask) -> LmError:
+        return not_finite(variable.label, variable.node, int(rows.sum()))
 
     def _like_training(self, label: str, name: str) -> Column:
         if label in self.columns:
@@ -105,7 +108,7 @@ def evaluate_again(frame: Frame, variable: Variable, new: NewData) -> Vector:
             if evaluation.undefined is not None:
                 broken |= evaluation.undefined & is_missing(vector)
             if broken.any():
-                raise not_finite(variable.label, variable.node, int(broken.sum()))
+                raise new.undefined(variable, broken)
         if not isinstance(variable.values, Factor):
             return vector if isinstance(vector, Matrix) else as_numbers(vector)
         factor = vector if isinstance(vector, Factor) else to_factor(vector)

@@ -149,6 +149,8 @@ def check_mentioned(column: Any, values: Any) -> list[str]:
         if label not in factor.levels:
             match = nearest(label, factor.levels[:1000])
             hint = "" if match is None else f' Did you mean "{match}"?'
+            if label in ("TRUE", "FALSE") and label[0] in factor.levels:
+                hint = f' A bare {label[0]} means {label}; write "{label[0]}", in quotes.'
             notes.append(f'No row has {column.name} equal to "{label}".{hint}')
         elif factor.kind == "text":
             check_case(column.name, [x for x in factor.levels if x.casefold() == label.casefold()])

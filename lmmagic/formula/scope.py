@@ -63,6 +63,8 @@ def as_table(data: Any, what: str = "data") -> pd.DataFrame:
     fix = "Give a DataFrame, or a dict with a list for each column."
     if hasattr(data, "collect"):
         fix = "Call .collect() on it first."
+    elif isinstance(data, pd.Series) and isinstance(data.name, str):
+        fix = "Make it a table with .to_frame()."
     elif isinstance(data, str):
         fix = f"Read a file with pd.read_csv({data[:60]!r}), or name a DataFrame without quotes."
     raise LmError(f"{what} must be a table, not a {type(data).__name__}.", fix)

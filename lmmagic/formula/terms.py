@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from lmmagic.errors import LmError
-from lmmagic.formula.expansion import Expansion
+from lmmagic.errors import LmError, suggest
+from lmmagic.formula.expansion import Expansion, columns_in
 from lmmagic.syntax import deparse
 from lmmagic.syntax.parser import Node, parse
 
 Term = tuple[str, ...]  # the labels of its variables, in order of first appearance in the formula
+
+_MOST_UNMATCHED = 3
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Formula:
     offsets: dict[str, Node]
     notes: tuple[str, ...] = ()
     dot: tuple[str, ...] = ()  # the labels that a dot stands for
+    unmatched: dict[str, str] = field(default_factory=dict)  # a note for each idle "- term"
 
     @property
     def text(self) -> str:
@@ -85,7 +88,33 @@ def read_formula(node: Node, columns: Sequence[str] | None) -> Formula:
         k: v for k, v in reader.variables.items() if k not in offsets and k != response_label
     }
     notes, dot = tuple(dict.fromkeys(reader.notes)), tuple(reader.dot)
-    return Formula(node, response, variables, tuple(terms), reader.intercept, offsets, notes, dot)
+    unmatched = _unmatched(reader, variables, terms)
+    return Formula(
+        node, response, variables, tuple(terms), reader.intercept, offsets, notes, dot, unmatched
+    )
+
+
+def _unmatched(reader: Expansion, variables: dict[str, Node], terms: list[Term]) -> dict[str, str]:
+    def columns(term: Term) -> set[str]:
+        return {name for label in term for name in columns_in(variables[label], set())}
+
+    labels, notes = list(reader.variables), {}
+    for positions in reader.unmatched()[:_MOST_UNMATCHED]:
+        term = tuple(labels[position] for position in sorted(positions))
+        if term in terms or not variables.keys() >= {*term}:
+            continue
+        label, own = ":".join(term), columns(term)
+        if own <= columns_in(reader.response, set()):  # log(y) ~ . - y only makes sure
+            continue
+        related = [other for other in terms if columns(other) & own]
+        closest = min(related, key=lambda other: len(columns(other) ^ own), default=None)
+        hint = (
+            f"The nearest term is {':'.join(closest)}."
+            if closest
+            else suggest(label, [":".join(other) for other in terms], "terms")
+        )
+        notes[label] = f"{label} is not a term of the model, so - {label} removes nothing. {hint}"
+    return {label: note.rstrip() for label, note in notes.items()}
 
 
 def _sides(node: Node) -> tuple[Node, Node]:
@@ -126,6 +155,7 @@ def updated_formula(old: Formula, change: Node) -> Formula:
         left = _fill_dots(change.args[0], f"({left})" if needs_brackets else left)
     filled = read_formula(parse(f"{left} ~ {_fill_dots(change.args[-1], f'({right})')}"), None)
     notes = tuple(note for note in filled.notes if note not in old.notes)
+    notes += tuple(note for label, note in filled.unmatched.items() if label not in old.unmatched)
     return replace(read_formula(parse(filled.spelled_out()), None), notes=notes)
 
 

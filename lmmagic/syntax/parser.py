@@ -251,6 +251,8 @@ class _Parser:
         token = self.token
         if token.kind == "other":
             return _stray(token)
+        if token.kind == "name" and self.tokens[self.position + 1][:2] == ("op", "="):
+            return LmError("A comma is missing here.", f"Put one before {token.value}=.", token)
         if token.kind != "op" or token.value == "(":
             start = self.tokens[self.position - 1].start
             words = token.source[start : token.end] if token.kind == "name" else "reaction time"
