@@ -34,7 +34,10 @@ _HOMES = {
     "hypr": "contrasts.hypr",
     **dict.fromkeys(("anova", "compare"), "comparing"),
     **dict.fromkeys(("emmeans", "emtrends", "eta_squared", "omega_squared"), "inference"),
-    **{f"contr_{x}": "contrasts.named" for x in ("treatment", "sum", "helmert", "sdif", "poly", "SAS")},
+    **{
+        f"contr_{x}": "contrasts.named"
+        for x in ("treatment", "sum", "helmert", "sdif", "poly", "SAS")
+    },
 }
 __all__ = ["datasets", *_HOMES]
 

@@ -50,7 +50,7 @@ def anova_of(
                 "to a comparison of models.",
                 "Remove it, or give the larger model alone.",
             )
-        table = NestedTable(regressions, names, test)
+        table = NestedTable(regressions, names, test, models[-1]._vcov)
     elif test != "F":
         raise LmError(
             f'test="{test}" compares two or more models.',
@@ -59,7 +59,12 @@ def anova_of(
     else:
         name = "" if names == numbered(models) else names[0]
         table = AnovaTable(
-            regressions[0], type, check_permutations(permutations), check_seed(seed), name
+            regressions[0],
+            type,
+            check_permutations(permutations),
+            check_seed(seed),
+            name,
+            models[0]._vcov,
         )
     return table.styled(*models[-1]._style)
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ParamSpec, Protocol, TypeVar
 
+from lmmagic.threads import one_blas_thread
 from lmmagic.words import listing
 
 P = ParamSpec("P")
@@ -62,6 +63,10 @@ def pointing_at(at: Span) -> Iterator[None]:
         raise
 
 
+class LmAttributeError(LmError, AttributeError):
+    """Also an AttributeError, so that hasattr and tab completion work."""
+
+
 def _caret(at: Span) -> str:
     line_start = at.source.rfind("\n", 0, at.start) + 1
     line = at.source[line_start:].partition("\n")[0].replace("\t", " ")
@@ -78,7 +83,7 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
     compared = itertools.islice(choices, _MOST_COMPARED)
     by_key = {choice.strip().casefold()[:_CONTEXT]: choice for choice in compared}
     key = word.strip().casefold()[:_CONTEXT]
-    matches = difflib.get_close_matches(key, by_key, n=1, cutoff=0.65)
+    matches = difflib.get_close_matches(key, by_key, n=1, cutoff=0.65 if len(key) > 1 else 1)
     return by_key[matches[0]] if matches else None
 
 
@@ -127,13 +132,14 @@ def _brief(value: object) -> str:
 def checked(function: Callable[P, T]) -> Callable[P, T]:
     """Report a call with the wrong arguments as an LmError that names the right ones.
 
-    Running out of memory becomes an LmError too.
+    Running out of memory becomes an LmError too. Every public function and method has this.
     """
 
     @functools.wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
-            return function(*args, **kwargs)
+            with one_blas_thread():
+                return function(*args, **kwargs)
         except TypeError:
             check_call(function.__name__, function, args, kwargs)
             raise

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ from lmmagic.analysis.summary import Summary, coefficient_estimates
 from lmmagic.display.blocks import Block
 from lmmagic.display.numbers import Style
 from lmmagic.display.result import Display, Result
-from lmmagic.errors import LmError, check_level, checked
+from lmmagic.errors import LmAttributeError, LmError, check_level, checked
 from lmmagic.formula.scope import caller_namespace
 from lmmagic.formula.terms import parse_formula, updated_formula
 from lmmagic.plots import plot
@@ -37,16 +37,24 @@ if TYPE_CHECKING:
 
     from lmmagic.notebook.panel import Panel
 
+_FUNCTIONS = ("anova", "compare", "emmeans", "emtrends", "eta_squared", "omega_squared")
+
 Shown = TypeVar("Shown", bound=Display)
 
 
-class Model(Display):
+class Model(Result):
     """A fitted linear model, from `lm` or `%lm`. It never changes, and shows as its summary.
 
     Where `level` or `vcov` is left out, a method takes what the magic that fitted the model was
     given: by default 0.95 and classical standard errors.
     """
 
+    _advice: ClassVar[dict[str, str]] = {
+        **{name: f"It is a function: write {name}(m)." for name in _FUNCTIONS},
+        **dict.fromkeys(("params", "coef_", "coefficients"), "The coefficients are m.coef."),
+        **dict.fromkeys(("bse", "tvalues", "pvalues"), "See m.summary().to_frame()."),
+        "fit": "It is fitted already.",
+    }
     _regression: Regression
     _level: float
     _vcov: str | None
@@ -57,7 +65,7 @@ class Model(Display):
         self.__dict__.update(_regression=regression, _level=level, _vcov=vcov)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError("A Model can't be changed. Use .update(…) to get a new one.")
+        raise LmAttributeError("A Model can't be changed.", "Use .update(…) to get a new one.")
 
     def _by_row(self, values: Any, name: str) -> pd.Series:
         return pd.Series(values, self._regression.frame.index, name=name, copy=False)
@@ -134,6 +142,10 @@ class Model(Display):
     def notes(self) -> list[str]:
         return self._shown().notes if self._vcov else fit_notes(self._regression)
 
+    def to_frame(self) -> pd.DataFrame:
+        """The summary's coefficient table."""
+        return self._shown().to_frame()
+
     def _level_or_own(self, level: float | None) -> float:
         return self._level if level is None else check_level(level)
 
@@ -146,7 +158,7 @@ class Model(Display):
     @checked
     def glance(self) -> Result:
         """One row of fit statistics, with the overall F test."""
-        return self._keeping_style(Glance(self._regression))
+        return self._keeping_style(Glance(self._regression, self._vcov))
 
     @checked
     def summary(self, level: float | None = None, vcov: str | None = None) -> Result:
@@ -196,7 +208,9 @@ class Model(Display):
 
         A weighted model's prediction interval needs the `weights` of the new rows.
         """
-        return predict(self._regression, newdata, interval, self._level_or_own(level), weights)
+        return predict(
+            self._regression, newdata, interval, self._level_or_own(level), weights, self._vcov
+        )
 
     @checked
     def update(self, formula: str = ". ~ .", contrasts: Mapping[str, Any] | None = None) -> Model:

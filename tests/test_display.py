@@ -6,8 +6,9 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from lmmagic import anova, compare, datasets, emmeans, eta_squared, lm
+from lmmagic import LmError, anova, compare, datasets, emmeans, eta_squared, lm
 from lmmagic.display import numbers
 from tests.shell import text_of
 
@@ -104,3 +105,27 @@ def test_a_magics_level_and_vcov_stay_with_its_model(notebook, d):
     assert model.test("x = 0").to_frame().std_error.iloc[0] == pytest.approx(robust.std_error["x"])
     assert model.summary(0.95, "classical").to_frame().equals(plain.summary().to_frame())
     assert "80% HC3 confidence intervals" in model.plot()._repr_mimebundle_()[0]["text/html"]
+    at_zero = model.predict({"x": 0}, "confidence")
+    assert at_zero.lwr[0] == pytest.approx(robust.conf_low["(Intercept)"])
+    assert all("HC3" in table.notes[0] for table in (anova(model), model.glance()))
+
+
+def test_slips_on_a_result_say_what_to_type(d):
+    model = lm("y ~ x", d)
+    assert not hasattr(model, "params")
+    for slip, fix in [
+        (lambda: model.anova(), "anova(m)"),
+        (lambda: model.rsquared, "r_squared"),
+        (lambda: model.summary()["p_value"], ".to_frame()['p_value']"),
+    ]:
+        with pytest.raises(LmError, match=re.escape(fix)):
+            slip()
+
+
+def test_blas_gets_its_threads_back(d):
+    with threadpool_limits(2):
+        before = threadpool_info()
+        lm("y ~ x", d).to_html()
+        with pytest.raises(LmError):
+            lm("y ~ nothing", d)
+        assert threadpool_info() == before

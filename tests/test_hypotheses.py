@@ -177,3 +177,24 @@ def test_large_designs_are_folded_and_need_no_grid():
     assert shown.count("<tr") < 20
     with pytest.raises(LmError, match="4,096,000,000 cells"):
         hypotheses.to_frame()
+
+
+@pytest.mark.parametrize(
+    ("formula", "term", "sentence"),
+    [
+        ("mpg ~ wt + am + I(wt * am)", "am", "am 1 minus am 0, at wt = 0"),
+        ("mpg ~ wt + I(wt^2) + hp", "wt", "the slope of wt, at wt = 0, holding hp fixed"),
+        ("mpg ~ wt + I(wt^2)", "(Intercept)", "the mean of mpg, at wt = 0"),
+        ("mpg ~ wt + log(wt)", "wt", "the slope of wt, apart from what log(wt) adds"),
+        ("mpg ~ 0 + am + auto", "am", "what am = 1 adds, holding auto fixed"),
+        ("mpg ~ am + vs", "am", "am 1 minus am 0, holding vs fixed"),
+    ],
+)
+def test_columns_that_cannot_change_alone(formula, term, sentence):
+    cars = datasets.load("mtcars")
+    assert lm(formula, cars.assign(auto=1 - cars.am)).hypotheses().sentences[term] == sentence
+
+
+def test_levels_that_two_factors_share_are_named_in_full():
+    model = lm("mpg ~ factor(cyl) + factor(gear)", datasets.load("mtcars"))
+    assert model.hypotheses().formulas["factor(gear)4"] == "μ[gear=4] − μ[gear=3]"

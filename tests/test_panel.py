@@ -283,3 +283,31 @@ def test_any_clicks_give_the_model_of_the_reproducing_cell(notebook, wide, start
         assert fresh._view.options == panel._view.options
 
     check()
+
+
+def test_the_cell_does_not_trust_a_name_whose_value_has_changed(notebook):
+    notebook.run("from lmmagic import lm\nlow = 2\nm = lm('y ~ x', d, subset='x > low')")
+    assert notebook.panel("%%lm\nm").code == "%%lm data=d, subset=x > low\ny ~ x"
+    notebook.run("low = 0")
+    assert notebook.panel(notebook.panel("%%lm\nm").code).model.nobs == 7
+    assert "Give the model a name" in notebook.run("lm('y ~ x', d.head()).explore()").code
+
+
+def test_a_nested_term_reports_its_f_test(notebook):
+    panel = notebook.panel("%%lm data=warpbreaks\nbreaks ~ wool / tension")
+    click(panel, "wool:tension")
+    assert "F(2, 48) = 4.189" in status(panel)
+
+
+def test_a_factor_that_comes_back_has_the_cells_coding(notebook):
+    cell = "%%lm data=mtcars\ncontrasts(as.factor(cyl)) <- contr.sum\nmpg ~ as.factor(cyl) + wt"
+    panel = notebook.panel(cell)
+    for _ in range(2):
+        click(panel, "cyl as factor")
+    assert panel.code == cell
+
+
+def test_axes_swap(notebook):
+    panel = notebook.panel("%%lm data=warpbreaks, x=wool, by=tension\nbreaks ~ wool * tension")
+    choose(panel, "x", "tension")
+    assert "x=tension, by=wool" in panel.code

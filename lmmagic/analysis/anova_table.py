@@ -13,6 +13,7 @@ from lmmagic.analysis.notes import fit_notes
 from lmmagic.analysis.overlap import overlap_sentence
 from lmmagic.analysis.permutation import permutation_p_values
 from lmmagic.analysis.provenance import data_facts
+from lmmagic.analysis.robust import not_robust_notes
 from lmmagic.analysis.steps import Steps, term_steps
 from lmmagic.analysis.sums_of_squares import term_tests
 from lmmagic.display import console, numbers
@@ -39,9 +40,10 @@ class AnovaTable(Result):
         permutations: int | None = None,
         seed: int = 0,
         name: str = "",
+        vcov: str | None = None,
     ) -> None:
         self._regression, self._permutations, self._seed = regression, permutations, seed
-        self._name = name
+        self._name, self._vcov = name, vcov
         self._tests = tests = term_tests(regression, type)
         # As in R, a sequential table leaves out a term that adds nothing.
         self._rows = rows = np.flatnonzero(tests.df > 0 if type == 1 else tests.df >= 0)
@@ -67,7 +69,7 @@ class AnovaTable(Result):
 
     @property
     def notes(self) -> list[str]:
-        notes = fit_notes(self._regression)
+        notes = fit_notes(self._regression) + not_robust_notes(self._vcov)
         return notes + _tested_at_zero(self._regression) if self._tests.type == 3 else notes
 
     def to_frame(self) -> pd.DataFrame:

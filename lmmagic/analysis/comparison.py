@@ -16,7 +16,7 @@ from lmmagic.analysis.notes import fit_notes
 from lmmagic.analysis.provenance import coding_facts, data_facts
 from lmmagic.analysis.summary import coefficient_estimates
 from lmmagic.display import numbers
-from lmmagic.display.blocks import Block, Column, Facts, Fold, Heading, Table
+from lmmagic.display.blocks import Block, Column, Facts, Fold, Heading, SideBySide, Table
 from lmmagic.display.numbers import Style
 from lmmagic.display.result import Result
 from lmmagic.errors import LmError
@@ -99,7 +99,7 @@ class Comparison(Result):
         return [
             *self._headings(),
             Table(coefficients),
-            Fold("What each coefficient estimates", meanings),
+            Fold("What each coefficient estimates", [SideBySide(meanings)]),
             Table(fit),
         ]
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from lmmagic.analysis.linear import f_p_value
 from lmmagic.analysis.notes import fit_notes
+from lmmagic.analysis.robust import not_robust_notes
 from lmmagic.display import numbers
 from lmmagic.display.blocks import Block, Column, Heading, Table
 from lmmagic.display.numbers import Style
@@ -78,12 +79,12 @@ def r_squared_label(regression: Regression) -> str:
 class Glance(Result):
     """One row of fit statistics."""
 
-    def __init__(self, regression: Regression) -> None:
-        self._regression = regression
+    def __init__(self, regression: Regression, vcov: str | None = None) -> None:
+        self._regression, self._vcov = regression, vcov
 
     @property
     def notes(self) -> list[str]:
-        return fit_notes(self._regression)
+        return fit_notes(self._regression) + not_robust_notes(self._vcov)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([fit_statistics(self._regression)])

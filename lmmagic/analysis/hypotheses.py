@@ -16,6 +16,7 @@ from lmmagic.analysis.notes import aliasing_notes
 from lmmagic.analysis.phrases import spelled
 from lmmagic.analysis.provenance import coding_facts
 from lmmagic.analysis.summary import coefficient_estimates
+from lmmagic.analysis.variables import short_name
 from lmmagic.core.arrays import Floats
 from lmmagic.display import numbers
 from lmmagic.display.blocks import Block, Column, Facts, Fold, Heading, Paragraph, Table
@@ -32,6 +33,11 @@ _MOST_SHOWN = 24  # cells, and coefficients, in the table of weights
 class Hypotheses(Result):
     def __init__(self, regression: Regression) -> None:
         self._regression = regression
+        self._levels = levels = {label: x.levels for label, x in regression.codings.items()}
+        if len(set().union(*levels.values())) < sum(map(len, levels.values())):
+            # μ[4] could be four cylinders or four gears.
+            names = {label: short_name(regression.frame.variables[label]) for label in levels}
+            self._levels = {k: tuple(f"{names[k]}={x}" for x in levels[k]) for k in levels}
 
     @property
     def notes(self) -> list[str]:
@@ -113,7 +119,7 @@ class Hypotheses(Result):
     def _formula(self, symbol: str, weights: dict[str, Floats]) -> str:
         if not weights:
             return symbol
-        levels = {label: self._regression.codings[label].levels for label in weights}
+        levels = self._levels
         used = {label: w.nonzero()[0] for label, w in weights.items()}
         if math.prod(map(len, used.values())) <= _MOST_EXPANDED:
             cells = itertools.product(*([levels[x][i] for i in at] for x, at in used.items()))

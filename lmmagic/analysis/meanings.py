@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from functools import cache
 
-from lmmagic.analysis.estimands import Context, Tangle, cell_names, contexts, tangles
+import numpy as np
+
+from lmmagic.analysis.estimands import CellWeights, Context, Tangle, cell_names, contexts, tangles
 from lmmagic.analysis.groups import is_zero_one
 from lmmagic.analysis.phrases import (
     Contrast,
@@ -15,20 +16,11 @@ from lmmagic.analysis.phrases import (
     reference_phrase,
     spelled,
 )
+from lmmagic.analysis.variables import locked_switches, powers, short_name, ties
 from lmmagic.formula.frame import Variable
 from lmmagic.regression import Regression
 from lmmagic.words import listing
 
-_RELABELLING = {
-    "factor",
-    "as.factor",
-    "ordered",
-    "as.ordered",
-    "relevel",
-    "droplevels",
-    "C",
-    "center",
-}
 FILLER = "a filler: it completes the coding, and tests nothing that was asked"
 
 
@@ -58,24 +50,12 @@ def sentences(regression: Regression) -> list[str]:
     return said
 
 
-def short_name(variable: Variable) -> str:
-    """dose for factor(dose)."""
-    node = variable.node
-    plain = node.kind in ("name", "member") or (
-        node.function in _RELABELLING
-        and all(x.function in _RELABELLING for x in node.args[1:2] if x.kind != "name")
-    )
-    name = variable.inputs[0] if plain and len(variable.inputs) == 1 else variable.label
-    return name[1:-1] if name[0] == "`" == name[-1] and name.count("`") == 2 else name
-
-
 class _Writer:
     def __init__(self, regression: Regression) -> None:
         self.regression = regression
         self.frame = regression.frame
         self.names = {v.label: short_name(v) for v in regression.variables}
-        numeric = [v for v in regression.variables if not v.is_factor]
-        self.uses = Counter(label for variable in numeric for label in variable.inputs)
+        self.ties = ties(regression.frame)
         self.contrast = cache(lambda x, j: contrast_phrase(self.names[x], regression.codings[x], j))
         self.reference = cache(lambda x: reference_phrase(self.names[x], regression.codings[x]))
 
@@ -85,19 +65,23 @@ class _Writer:
         at_levels = [words for is_level, words in references if is_level]
         averaged = [words for is_level, words in references if not is_level]
         tail = f", averaged over {listing(averaged, 4)}" if averaged else ""
-        tail += self._at_zero(context) + self._held(context)
+        tail += self._conditions(context)
         switches = {x for x in context.term if x not in codings and is_zero_one(self.frame, x)}
+        locked = switches and switches & locked_switches(self.frame)
         said = []
         for pick in context.picks:
             contrasts: list[Contrast] = []
             slopes, levels = [], []
             for label, j in zip(context.term, pick, strict=True):
+                name = self.names[label]
                 if label in context.contrasts:
                     contrasts.append(self.contrast(label, j))
                 elif label in codings:
-                    levels.append(f"{self.names[label]} at {codings[label].levels[j]}")
+                    levels.append(f"{name} at {codings[label].levels[j]}")
+                elif label in locked:
+                    contrasts.append(Contrast(name=f"what {name} = 1 adds", joint="to"))
                 elif label in switches:
-                    contrasts.append(difference(self.names[label], "1", "0"))
+                    contrasts.append(difference(name, "1", "0"))
                 else:
                     slopes.append((self.frame.variables[label], j))
             sentence = contrasts_of(self._slope(slopes), contrasts) or self._mean()
@@ -110,69 +94,86 @@ class _Writer:
         less = " less the offset" if self.frame.offsets else ""
         return f"the mean of {short_name(self.frame.response)}{less}"
 
-    def _is_curve(self, variable: Variable) -> bool:
-        """Such a column can't change while the others are held, so it has no slope of its own."""
-        return len(variable.suffixes) > 1 or any(self.uses[x] > 1 for x in variable.inputs)
-
     def _slope(self, slopes: list[tuple[Variable, int]]) -> str:
         if not slopes:
             return ""
         (first, j), *rest = slopes
         slope = f"the slope of {self.names[first.label]}"
-        if self._is_curve(first):
-            column = f"column {first.suffixes[j]}" if first.suffixes[j] else first.label
-            slope = f"the weight of {column} in the curve over {listing(first.inputs)}"
+        if first.suffixes[j]:
+            curve = f"the curve in {listing(first.inputs)}"
+            slope = f"the multiplier of column {first.suffixes[j]} of {curve}"
+        elif self._is_derived(first):
+            slope = f"the multiplier of {first.label}"
+            exponents = list((powers(first) or {}).values())
+            if exponents == [2]:
+                slope = f"the curvature in {first.inputs[0]} ({slope})"
+            elif exponents == [1, 1]:
+                slope = f"the interaction of {listing(first.inputs)} ({slope})"
         for variable, j in rest:
             unit = self.names[variable.label] + variable.suffixes[j]
             slope = f"the change in {slope} per unit of {unit}"
         return slope
 
-    def _at_zero(self, context: Context) -> str:
-        if len(context.at_zero) > 4:
-            others = "the numeric predictors" if not context.term else "what it interacts with"
-            few = len(context.at_zero) < len(self.frame.predictors.covariates) and context.term
-            return f", with {others if few or not context.term else 'all numeric predictors'} at 0"
+    def _is_derived(self, variable: Variable) -> bool:
+        """Such a column can't change while the others are held, so it has no slope of its own."""
+        return (
+            variable.label in self.ties
+            and not variable.is_factor
+            and variable.label not in variable.inputs
+        )
+
+    def _conditions(self, context: Context) -> str:
+        """What must be 0, what changes along with this term, and what is held."""
+        variables = self.frame.variables
+        named = {*context.term, *context.at_reference, *context.at_zero}
+        zero, apart = list(context.at_zero), []
+        changing = [x for x in context.term if x in context.contrasts or not variables[x].is_factor]
+        for label in changing:
+            for other in () if self._is_derived(variables[label]) else self.ties.get(label, ()):
+                exponents = powers(variables[other]) if label in variables[label].inputs else None
+                if exponents is not None:  # beside I(x * z), x's slope is that at z = 0
+                    zero += [x for x, power in exponents.items() if x != label or power > 1]
+                elif other not in named:
+                    apart.append(other)
+        said = self._at_zero(list(dict.fromkeys(zero)))
+        if apart:
+            said += f", apart from what {listing(list(dict.fromkeys(apart)), 3)} adds"
+        return said + self._held({*named, *zero}) if changing else said
+
+    def _at_zero(self, labels: list[str]) -> str:
+        if len(labels) > 4:
+            return f", with {listing(labels, 3)} at 0"
         places = []
-        for label in context.at_zero:
-            variable = self.frame.variables[label]
-            node, inputs = variable.node, variable.inputs
-            if node.function in ("center", "scale") and len(node.args) == 2:
-                places.append(f"the mean of {node.args[1].text}")
+        for label in labels:
+            variable = self.frame.variables.get(label)
+            if variable is None:
+                places.append(f"{label} = 0")
+            elif variable.node.function in ("center", "scale") and len(variable.node.args) == 2:
+                # scale() learns from every row, fitted or not.
+                wider = variable.node.function == "scale" and self.frame.rows is not None
+                places.append(
+                    f"the mean of {variable.node.args[1].text}" + " in all the data" * wider
+                )
             elif len(variable.suffixes) > 1:
                 places.append(f"0 in every column of {label}")
-            elif not (
-                inputs
-                and inputs[0] in context.at_zero
-                and label.startswith(f"I({inputs[0]}^")
-                and label[len(inputs[0]) + 3 : -1].isdigit()
-            ):
+            elif label in variable.inputs or not set(powers(variable) or ()).intersection(labels):
                 places.append(f"{self.names[label]} = 0")
         return f", at {listing(places)}" if places else ""
 
-    def _held(self, context: Context) -> str:
+    def _held(self, named: set[str]) -> str:
         """The predictors whose values don't matter, so long as they don't change."""
         variables = self.frame.variables
-        if not context.contrasts and all(x in self.regression.codings for x in context.term):
-            return ""
-        named = {*context.term, *context.at_reference, *context.at_zero}
         if len(variables) - len(named) > 20:
             return ", holding the other predictors fixed"
-        inputs = {
-            x
-            for label in named
-            if self._is_curve(variables[label])
-            for x in variables[label].inputs
-        }
-        held = [
-            name
-            for label, variable in variables.items()
-            if label not in named and not inputs.intersection(variable.inputs)
-            for name in (variable.inputs if self._is_curve(variable) else [self.names[label]])
-        ]
-        held = list(dict.fromkeys(held))
+        taken = {x for label in named if label in variables for x in variables[label].inputs}
+        held: dict[str, None] = {}
+        for label, variable in variables.items():
+            if label not in named and not taken.intersection(variable.inputs):
+                is_curve = len(variable.suffixes) > 1 or self._is_derived(variable)
+                held |= dict.fromkeys(variable.inputs if is_curve else [self.names[label]])
         if not held:
             return ""
-        return f", holding {listing(held) if len(held) < 3 else 'the other predictors'} fixed"
+        return f", holding {listing(list(held)) if len(held) < 3 else 'the other predictors'} fixed"
 
 
 def quantity_symbol(regression: Regression, column: int) -> str:
@@ -190,14 +191,23 @@ def _tangled(regression: Regression, column: int, tangle: Tangle, usual: str) ->
     if not tangle.usual:
         sentence = "a mix of several cells"
         if tangle.cells is not None:
-            used = tangle.cells.weights.nonzero()[0][:20]
-            cells = cell_names(regression, {x: at[used] for x, at in tangle.cells.codes.items()})
-            symbol = quantity_symbol(regression, column)
-            sentence = (
-                spelled(tangle.cells.weights[used], [f"{symbol}[{x}]" for x in cells]) or sentence
-            )
+            sentence = _in_cells(regression, column, tangle.cells) or sentence
         sentence += ", since columns were dropped"
     if tangle.carries:
         names = listing([regression.names[j] for j in tangle.carries], 3)
         sentence += f"; mixed up with {names}, which can't be told apart from it"
     return sentence
+
+
+def _in_cells(regression: Regression, column: int, cells: CellWeights) -> str | None:
+    used = cells.weights.nonzero()[0][:20]
+    used = used[np.argsort(-cells.weights[used], kind="stable")]
+    weights = cells.weights[used]
+    names = cell_names(regression, {label: at[used] for label, at in cells.codes.items()})
+    symbol = quantity_symbol(regression, column)
+    quantity = "the mean" if symbol == "μ" else f"the slope of {symbol[6:-1]}"
+    if weights.round(9).tolist() in ([1], [1, -1]):
+        return ", minus that ".join(
+            [f"{quantity} for {names[0]}", *(f"for {x}" for x in names[1:])]
+        )
+    return spelled(weights, [f"{symbol}[{name}]" for name in names])

@@ -14,6 +14,7 @@ from lmmagic.analysis.linear import f_p_value
 from lmmagic.analysis.nesting import check_nested
 from lmmagic.analysis.notes import fit_notes
 from lmmagic.analysis.provenance import data_facts
+from lmmagic.analysis.robust import not_robust_notes
 from lmmagic.analysis.steps import Step, Steps, stage_of
 from lmmagic.display import console, numbers
 from lmmagic.display.blocks import Block, Column, Facts, Heading, Paragraph, Table
@@ -26,9 +27,14 @@ TESTS = ("F", "LRT", "Chisq")
 
 class NestedTable(Result):
     def __init__(
-        self, regressions: Sequence[Regression], names: Sequence[str], test: str = "F"
+        self,
+        regressions: Sequence[Regression],
+        names: Sequence[str],
+        test: str = "F",
+        vcov: str | None = None,
     ) -> None:
         self._regressions, self._names, self._is_f = regressions, list(names), test == "F"
+        self._vcov = vcov
         self._largest = largest = min(regressions, key=lambda r: r.fit.df_residual)
         for pair in itertools.pairwise(regressions):
             check_nested(*pair)
@@ -62,7 +68,7 @@ class NestedTable(Result):
                 f"{self._names[row - 1]} and {self._names[row]} are the same model, with the same "
                 "fitted values, so there is nothing to test."
             )
-        return notes
+        return notes + not_robust_notes(self._vcov)
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self._values, pd.Index(self._names, name="model"))

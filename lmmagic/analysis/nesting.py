@@ -52,8 +52,8 @@ def _different_rows(a: Frame, b: Frame) -> LmError:
 
 def check_nested(first: Regression, second: Regression) -> None:
     check_same_data(first, second)
-    smaller, larger = sorted((first, second), key=lambda regression: regression.fit.rank)
-    if not _spans(larger, smaller):
+    if not are_nested(first, second):
+        smaller, larger = sorted((first, second), key=lambda regression: regression.fit.rank)
         raise LmError(
             f"The models are not nested: {smaller.formula.text} is not a special case of "
             f"{larger.formula.text}.",
@@ -61,8 +61,9 @@ def check_nested(first: Regression, second: Regression) -> None:
         )
 
 
-def _spans(larger: Regression, smaller: Regression) -> bool:
+def are_nested(*pair: Regression) -> bool:
     """The larger model must fit any fitted values of the smaller exactly. A random set decides."""
+    smaller, larger = sorted(pair, key=lambda regression: regression.fit.rank)
     frame, fit = smaller.frame, smaller.fit
     coef = fit.r_inverse @ np.random.default_rng(0).uniform(1, 2, fit.rank)
     probes = [smaller.design.times(frame.predictors, smaller.reduction.cells, coef)]

@@ -31,11 +31,12 @@ class Contrast(NamedTuple):
     minus: Side | None = None
     scale: float = 1
     name: str = ""
+    joint: str = "in"  # between `name` and what it is taken of
 
     def of(self, quantity: str) -> str:
         """This contrast of `quantity`, which is empty for the mean itself."""
         if self.plus is None or self.minus is None:
-            return f"{self.name} in {quantity}" if quantity else self.name
+            return f"{self.name} {self.joint} {quantity}" if quantity else self.name
         if not quantity:
             return f"{self.plus.noun} minus {self.minus.noun}"
         return f"{quantity} {self.plus.place}, minus the same {self.minus.place}"

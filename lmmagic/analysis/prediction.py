@@ -11,6 +11,7 @@ import pandas as pd
 
 from lmmagic import limits
 from lmmagic.analysis.linear import Estimates, linear_functions
+from lmmagic.analysis.robust import covariance
 from lmmagic.core.arrays import Floats, Mask, row_blocks
 from lmmagic.core.design import Predictors
 from lmmagic.errors import LmError, check_choice
@@ -28,7 +29,12 @@ class LmNote(UserWarning):
 
 
 def predict(
-    regression: Regression, newdata: Any, interval: str | None, level: float, weights: Any
+    regression: Regression,
+    newdata: Any,
+    interval: str | None,
+    level: float,
+    weights: Any,
+    vcov: str | None,
 ) -> pd.Series | pd.DataFrame:
     if interval is not None:
         check_choice("interval", interval, ("confidence", "prediction"))
@@ -41,7 +47,9 @@ def predict(
         if interval is None and regression.fit.rank == len(regression.fit.coef):
             columns = [_by_cells(regression, rows.predictors)]
         else:
-            columns = _by_blocks(regression, rows.predictors)
+            # A prediction interval rests on one σ for all rows, so it can't be made robust.
+            robust = covariance(regression, vcov) if vcov and interval == "confidence" else None
+            columns = _by_blocks(regression, rows.predictors, robust)
         if rows.offset is not None:
             columns[0] += rows.offset
         notes = [*rows.notes, *_inestimable(int(np.isnan(columns[0]).sum()))]
@@ -110,11 +118,13 @@ def _by_cells(regression: Regression, predictors: Predictors) -> Floats:
     return estimate
 
 
-def _by_blocks(regression: Regression, predictors: Predictors) -> list[Floats]:
+def _by_blocks(
+    regression: Regression, predictors: Predictors, robust: Floats | None
+) -> list[Floats]:
     estimate, std_error = np.empty((2, predictors.n_rows))
     for rows in row_blocks(predictors.n_rows, regression.design.width):
         block = regression.design.matrix(predictors.take(rows))
-        estimate[rows], std_error[rows], _ = linear_functions(regression, block)
+        estimate[rows], std_error[rows], _ = linear_functions(regression, block, 0, robust)
     return [estimate, std_error]
 
 

@@ -36,6 +36,13 @@ def check_vcov(kind: object) -> str | None:
     return None if kind == "classical" else kind
 
 
+def not_robust_notes(kind: str | None) -> list[str]:
+    """For a table of F tests on a model whose summary has robust standard errors."""
+    if kind is None:
+        return []
+    return [f"These tests assume equal variances: they don't use {kind}. Model.test(…) does."]
+
+
 def covariance(regression: Regression, kind: str | None = None) -> Floats:
     """Rows and columns of aliased coefficients are 0."""
     fit = regression.fit

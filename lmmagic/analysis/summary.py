@@ -186,5 +186,6 @@ class Summary(Result):
             kind = "" if regression.design.intercept else " (uncentred)"
             p = console.p_values([s.p_value], digits)[0]
             lines.append(f"Multiple R-squared{kind}:  {r2},\tAdjusted R-squared:  {adjusted}")
-            lines.append(f"F-statistic: {f} on {s.df} and {s.df_residual} DF,  p-value: {p}")
+            name = "F-statistic (not robust)" if self._vcov else "F-statistic"
+            lines.append(f"{name}: {f} on {s.df} and {s.df_residual} DF,  p-value: {p}")
         return lines

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, TypeVar
 
 import pandas as pd
 
@@ -14,7 +14,8 @@ from lmmagic.display.html import to_html
 from lmmagic.display.latex import to_latex
 from lmmagic.display.numbers import Style
 from lmmagic.display.text import to_text
-from lmmagic.errors import checked
+from lmmagic.errors import LmAttributeError, LmError, checked, suggest
+from lmmagic.threads import one_blas_thread
 
 Self = TypeVar("Self", bound="Display")
 
@@ -23,6 +24,7 @@ class Display(ABC):
     """Subclasses give `_blocks`, and `_console` too where R has a layout of its own."""
 
     _style = Style()
+    _advice: ClassVar[dict[str, str]] = {}  # for attributes that users look for
     _sections: Display | None = None
 
     @abstractmethod
@@ -56,6 +58,7 @@ class Display(ABC):
     def _note_blocks(self) -> list[Block]:
         return [Paragraph(note, "note") for note in (self._sections or self).notes]
 
+    @one_blas_thread()
     def _all_blocks(self) -> list[Block]:
         return [*(self._sections or self)._blocks(self._style), *self._note_blocks()]
 
@@ -65,6 +68,7 @@ class Display(ABC):
     def to_latex(self) -> str:
         return to_latex(self._all_blocks())
 
+    @one_blas_thread()
     def __repr__(self) -> str:
         console = (self._sections or self)._console(self._style)
         return "\n\n".join(filter(None, [console, to_text(self._note_blocks())]))
@@ -77,6 +81,15 @@ class Display(ABC):
             "text/latex": to_latex(blocks),
             "text/plain": repr(self),
         }
+
+    if not TYPE_CHECKING:  # a type checker should still report a misspelt attribute
+
+        def __getattr__(self, name: str) -> NoReturn:
+            if name.startswith("_"):
+                raise AttributeError(name)
+            known = [other for other in dir(self) if not other.startswith("_")]
+            fix = self._advice.get(name) or suggest(name, known)
+            raise LmAttributeError(f"This {type(self).__name__} has nothing called {name}.", fix)
 
     def _repr_html_(self) -> str:
         return self.to_html()
@@ -94,6 +107,9 @@ class Result(Display):
     @abstractmethod
     def to_frame(self) -> pd.DataFrame:
         """The numbers, at full precision."""
+
+    def __getitem__(self, key: object) -> NoReturn:
+        raise LmError("A result is for showing.", f"For its numbers, write .to_frame()[{key!r}].")
 
 
 class Sections(Display):

@@ -114,7 +114,13 @@ class Controls:
         self._act(lambda view: view.with_options(**{name: value}))
 
     def _set_axis(self, name: str, variable: str | bool) -> None:
-        self._set_option(name, None if variable == "" else variable)
+        """A variable that is taken from another axis swaps places with the one it replaces."""
+        axes = {axis: getattr(self._view.options, axis) for axis in _AXES}
+        changes = {
+            axis: axes[name] or None for axis in _AXES if variable and axes[axis] == variable
+        }
+        changes[name] = None if variable == "" else variable
+        self._act(lambda view: view.with_options(**changes))
 
     def _choose_plot(self, kind: str) -> None:
         plot = {"default": True, "none": False}.get(kind, kind)

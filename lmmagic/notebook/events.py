@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
 from lmmagic.analysis.glance import fit_statistics
+from lmmagic.analysis.nesting import are_nested
 from lmmagic.analysis.steps import Step, stage_of
 from lmmagic.contrasts.hypr import hypr
 from lmmagic.contrasts.named import Scheme
@@ -35,10 +37,7 @@ class Predictor(NamedTuple):
 
 def predictors(regression: Regression) -> dict[str, Predictor]:
     frame = regression.frame
-    inputs = pd.Series(
-        [x for v in (*frame.variables.values(), frame.response) for x in v.inputs], dtype=object
-    )
-    shared = set(inputs[inputs.duplicated()])
+    uses = Counter(x for v in (*frame.variables.values(), frame.response) for x in v.inputs)
     found = {}
     for variable in regression.variables:
         node = variable.node
@@ -50,8 +49,7 @@ def predictors(regression: Regression) -> dict[str, Predictor]:
         key = variable.inputs[0] if len(variable.inputs) == 1 else ""
         switchable = (
             inner.kind in ("name", "member")
-            and key
-            and key not in shared
+            and uses[key] == 1
             and (not variable.is_factor if inner is node else _is_numeric(regression, key))
         )
         role = _ROLES[node.function] if switchable else None
@@ -129,15 +127,19 @@ def set_term(view: View, term: Term, present: bool) -> View:
     return _with_terms(view, terms + [x for x in wanted if frozenset(x) not in there])
 
 
-def set_role(view: View, key: str, role: str) -> View:
+def set_role(view: View, key: str, role: str, first: View) -> View:
+    """A factor that comes back has the spelling and the coding that the cell gave it."""
+    at_first = predictors(first.regression)[key]
     old = predictors(view.regression)[key].variable.label
     new = key if role == "number" else f"{role}({key})"
+    new = at_first.variable.label if role == at_first.role else new
     terms = [
         tuple(new if label == old else label for label in term) for term in view.regression.terms
     ]
     axes = {name: key for name in ("x", "by", "facet") if getattr(view.options, name) == old}
     typed = {label: text for label, text in view.entries[-1].codings.items() if label != old}
-    return _with_terms(view, terms).with_last(codings=typed).with_options(**axes)
+    view = _with_terms(view, terms).with_last(codings=typed).with_options(**axes)
+    return restore_coding(view, new, first) if new in first.regression.specs else view
 
 
 def move_first(view: View, term: Term) -> View:
@@ -155,8 +157,8 @@ def change_report(before: View, after: View) -> str:
     r2 = [fit_statistics(r).r_squared for r in (old, new)]
     shares = numbers.formatted([*r2, abs(r2[1] - r2[0])], f".{digits}f", "undefined")
     facts = [f"R² {shares[0]} → {shares[1]} ({'−' if r2[1] < r2[0] else '+'}{shares[2]})"]
-    if not (added and removed):
-        smaller, larger = map(stage_of, (old, new) if added else (new, old))
+    if not (added and removed) or are_nested(old, new):
+        smaller, larger = map(stage_of, sorted((old, new), key=lambda r: r.fit.rank))
         step = Step("", smaller, larger, larger, new.fit.total)
         test = "no F test, as " + (
             "no residual variation is left" if step.df else "the fit is the same"
@@ -165,6 +167,7 @@ def change_report(before: View, after: View) -> str:
             f = numbers.statistics([step.statistic], digits)[0]
             p = numbers.p_clause(step.p_value, digits)
             test = f"F({step.df}, {larger.df_residual}) = {f}, {p}"
+            test += " (not robust)" * bool(after.entries[-1].vcov)
         facts.insert(0, test)
     sentence = f"{' and '.join(done)}: {'; '.join(facts)}"
     return sentence[0].upper() + sentence[1:]

@@ -8,20 +8,19 @@ from typing import Any
 
 import pandas as pd
 
-from lmmagic.contrasts.coding import resolve_coding
 from lmmagic.errors import LmError
 from lmmagic.fitting import prepare
-from lmmagic.formula.frame import Frame
 from lmmagic.formula.scope import Namespace, as_table
 from lmmagic.formula.terms import read_formula, updated_formula
 from lmmagic.model import Model
-from lmmagic.notebook.grammar import ROW_OPTIONS, Cell, Request, Run
+from lmmagic.notebook.cell_codings import CellCodings
+from lmmagic.notebook.grammar import ROW_OPTIONS, Cell, Request
 from lmmagic.notebook.options import read_option, read_options
 from lmmagic.notebook.reproduce import entry_for
-from lmmagic.notebook.values import python_value, r_value
+from lmmagic.notebook.runs import Run
+from lmmagic.notebook.values import python_value
 from lmmagic.notebook.view import Entry, Options, View
-from lmmagic.regression import factor_named, factors_named, fit_regression, specs_by_label
-from lmmagic.syntax import deparse
+from lmmagic.regression import fit_regression
 from lmmagic.syntax.parser import Node, parse
 
 
@@ -30,7 +29,7 @@ def execute(cell: Cell, namespace: Namespace, defaults: Options, last: Entry | N
     options = read_options(cell.options, defaults, namespace)
     run = _Execution(cell, namespace)
     entries = run.entries() or [run.last_model(last)]
-    run.check_all_used(entries)
+    run.codings.check_all_used(entries[-1].regression.frame)
     return View(cell.magic, tuple(entries), options, defaults)
 
 
@@ -40,14 +39,18 @@ class _Execution:
         self.bound: dict[str, Any] = {}  # later lines can use the models of earlier ones
         self.namespace = ChainMap(self.bound, namespace)  # type: ignore[arg-type]
         self.tables: dict[str, tuple[Any, bool]] = {}
-        self.unused_codings: dict[str, Node | Run] = {}
-        self.used_codings: set[str] = set()
+        self.codings = CellCodings(cell, self.namespace)
 
     def entries(self) -> list[Entry]:
         requests = self._without_positional_data()
         entries = []
         for request in requests:
             entry = self._entry(request)
+            if request.name and request.name == entry.arguments.get("data"):
+                raise LmError(
+                    f"{request.name} is the data, which this model would replace.",
+                    "Give the model another name.",
+                )
             if request.name:
                 entry = replace(entry, name=request.name, title=request.name)
                 self.bound[request.name] = Model(entry.regression)
@@ -118,6 +121,9 @@ class _Execution:
             and (run.find("+", "*", ":") or run.tokens[1].kind != "op")
             and not run.tokens[1].value.startswith(".")
         ):
+            if all(isinstance(self.namespace.get(token.value), Model) for token in run.tokens):
+                names = ", ".join(token.value for token in run.tokens)
+                raise LmError("Commas are missing between the models.", f"Write {names}.", run)
             read_formula(run.parse(), None)  # says that the ~ is missing
         value = python_value(run, self.namespace, Model)[0]
         if not isinstance(value, (Model, str)):
@@ -144,7 +150,7 @@ class _Execution:
                 raise error.locate(given["data"]) from None
         subset, weights = (_row_option(given.get(name)) for name in ("subset", "weights"))
         formula, frame = prepare(node, data, subset, weights, self.namespace)
-        specs, typed = self._codings(frame, request.options)
+        specs, typed = self.codings.of(frame, request.options)
         regression = replace(
             fit_regression(formula, frame, specs), data_name=data_name, bundled=bundled
         )
@@ -171,71 +177,16 @@ class _Execution:
             if name in ROW_OPTIONS:
                 raise LmError(
                     f"{name}= can't change a model that is already fitted.",
-                    f"Remove it, or give the formula: {entry.regression.formula.text[:60]}",
+                    f"Fit it anew: lm({entry.regression.formula.text[:60]}, data = …, {name} = …).",
                     run,
                 )
-        specs, typed = self._codings(entry.regression.frame, own)
+        specs, typed = self.codings.of(entry.regression.frame, own)
         regression = entry.regression.refit(specs=specs) if specs else entry.regression
         vcov = self._vcov(self.cell.options | own, entry.vcov)
         return replace(entry, regression=regression, codings=entry.codings | typed, vcov=vcov)
 
     def _vcov(self, given: dict[str, Run], otherwise: str | None) -> str | None:
         return read_option("vcov", given["vcov"], self.namespace) if "vcov" in given else otherwise
-
-    def _codings(self, frame: Frame, own: dict[str, Run]) -> tuple[dict[str, Any], dict[str, str]]:
-        """The cell's codings for these factors, then the model's own, and how they were typed."""
-        specs: dict[str, Any] = {}
-        typed: dict[str, str] = {}
-        scope = frame.scope.within(self.namespace)
-
-        def use(label: str, spec: Any, at: Node | Run) -> None:
-            try:
-                specs[label] = resolve_coding(spec, frame.variables[label].levels, label)
-            except LmError as error:
-                raise error.locate(at) from None
-
-        for factor, run in self.cell.contrasts:
-            name = (
-                factor.value
-                if factor.kind in ("name", "member", "constant")
-                else deparse.deparse(factor)
-            )
-            for label in self._labels(frame, str(name), factor):
-                use(label, r_value(run.parse(), scope), run)
-                typed[label] = run.text
-        for is_own, options in ((False, self.cell.options), (True, own)):
-            if (run := options.get("contrasts")) is None:  # type: ignore[assignment]
-                continue
-            asked = r_value(run.parse(), scope)
-            try:
-                if is_own or not isinstance(asked, dict):
-                    by_label = specs_by_label(frame, asked)
-                else:
-                    by_label = {
-                        x: asked[name] for name in asked for x in self._labels(frame, name, run)
-                    }
-            except LmError as error:
-                raise error.locate(run) from None
-            for label, spec in by_label.items():
-                use(label, spec, run)
-                typed.pop(label, None)
-        return specs, typed
-
-    def _labels(self, frame: Frame, name: str, at: Node | Run) -> list[str]:
-        """A cell's coding holds for each model that has the factor; at least one must."""
-        labels = factors_named(frame, name)
-        self.unused_codings.setdefault(name, at)
-        if labels:
-            self.used_codings.add(name)
-        return labels
-
-    def check_all_used(self, entries: list[Entry]) -> None:
-        for name, at in self.unused_codings.items():
-            if name not in self.used_codings:
-                try:
-                    factor_named(entries[-1].regression.frame, name)
-                except LmError as error:
-                    raise error.locate(at) from None
 
 
 def _row_option(run: Run | None) -> Node | None:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import keyword
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from lmmagic.errors import LmError, nearest, unknown_argument
-from lmmagic.syntax.lexer import Token, tokenize
-from lmmagic.syntax.parser import Node, parse_tokens
+from lmmagic.notebook.pasted import OTHER_MODELS, check_not_r_code
+from lmmagic.notebook.runs import Run, is_op, split_arguments, split_assignment, split_statements
+from lmmagic.syntax.lexer import tokenize
+from lmmagic.syntax.parser import Node
 
 MODEL_OPTIONS = ("data", "subset", "weights", "contrasts", "vcov")
 ROW_OPTIONS = ("data", "subset", "weights")
@@ -29,52 +29,6 @@ OPTIONS = {
     "lm": (*_COMMON, "contrasts", "vcov"),
     "anova": (*_COMMON, "type", "test", "permutations", "seed"),
 }
-_OTHER_MODELS = {"glm": "GLM", "lmer": "MixedLM", "glmer": "GEE", "lme": "MixedLM", "gam": "GLMGam"}
-_REPORTS = {"summary", "anova", "Anova", "print", "coef", "confint", "plot", "library"}
-
-
-class Run(NamedTuple):
-    """Tokens that are not parsed yet, since they may be Python, as after data=."""
-
-    tokens: list[Token]
-
-    @property
-    def source(self) -> str:
-        return self.tokens[0].source
-
-    @property
-    def start(self) -> int:
-        return self.tokens[0].start
-
-    @property
-    def end(self) -> int:
-        return self.tokens[-1].end
-
-    @property
-    def text(self) -> str:
-        return self.source[self.start : self.end]
-
-    def parse(self) -> Node:
-        return parse_tokens(self.tokens)
-
-    def find(self, *operators: str) -> list[int]:
-        """The places of these operators outside any bracket."""
-        return [i for i, token in _outside_brackets(self.tokens) if _is(token, *operators)]
-
-    @property
-    def callee(self) -> str | None:
-        """The function's name, if the whole run is one call."""
-        head, *rest = self.tokens
-        return head.value if head.kind == "name" and rest and Run(rest).is_bracketed else None
-
-    @property
-    def is_bracketed(self) -> bool:
-        outside = [i for i, _ in _outside_brackets(self.tokens)]
-        return (
-            _is(self.tokens[0], "(")
-            and outside == [0, len(self.tokens) - 1]
-            and _is(self.tokens[-1], ")")
-        )
 
 
 @dataclass
@@ -88,8 +42,7 @@ class Request:
 
     @property
     def is_formula(self) -> bool:
-        tokens = self.subject.tokens
-        run = Run(tokens[1:-1]) if self.subject.is_bracketed else self.subject
+        run = Run(self.subject.inside) if self.subject.is_bracketed else self.subject
         return bool(run.find("~"))
 
 
@@ -104,77 +57,24 @@ class Cell:
 def read_cell(magic: str, line: str, body: str = "") -> Cell:
     cell = Cell(magic)
     tokens = [token for token in tokenize(line)[:-1] if token.kind != "newline"]
-    while tokens and _is(tokens[-1], ";"):
+    while tokens and is_op(tokens[-1], ";"):
         tokens.pop()
-    if tokens and Run(tokens).callee == "anova" == magic:
-        tokens = tokens[1:]
-    if tokens and Run(tokens).is_bracketed:
-        tokens = tokens[1:-1]
-    for argument in _split(tokens):
+    callee = Run(tokens).callee if tokens and magic == "anova" else None
+    if callee in ("anova", "Anova") or (tokens and Run(tokens).is_bracketed):
+        tokens = Run(tokens).inside
+    for argument in split_arguments(tokens):
         _read_argument(cell, argument, cell.options, on_line=True)
-    for statement in _statements(tokenize(body)[:-1]):
+    if callee == "Anova":  # car's default
+        cell.options.setdefault("type", Run(tokenize("2")[:-1]))
+    for statement in split_statements(tokenize(body)[:-1]):
         _read_statement(cell, statement)
     return cell
 
 
-def _is(token: Token, *operators: str) -> bool:
-    return token.kind == "op" and token.value in operators
-
-
-def _outside_brackets(tokens: list[Token]) -> Iterator[tuple[int, Token]]:
-    """The outermost brackets count as outside."""
-    depth = 0
-    for i, token in enumerate(tokens):
-        depth -= _is(token, ")", "]", "}")
-        if depth <= 0:
-            yield i, token
-        depth += _is(token, "(", "[", "{")
-
-
-def _split(tokens: list[Token]) -> list[Run]:
-    commas = Run(tokens).find(",")
-    parts = (tokens[a + 1 : b] for a, b in zip([-1, *commas], [*commas, len(tokens)], strict=True))
-    return [Run(part) for part in parts if part]
-
-
-def _statements(tokens: list[Token]) -> list[Run]:
-    """A statement runs on over lines that end or start with an operator."""
-    statements: list[list[Token]] = []
-    previous = None
-    broken = False
-    for token in tokens:
-        if token.kind == "newline" or _is(token, ";"):
-            broken = True
-            continue
-        joined = previous is not None and (
-            not broken
-            or (previous.kind == "op" and previous.value not in ")]}")
-            or (token.kind == "op" and token.value not in "([{")
-        )
-        if not joined:
-            statements.append([])
-        statements[-1].append(token)
-        previous, broken = token, False
-    return [Run(statement) for statement in statements]
-
-
-def _assignment(run: Run) -> tuple[Run | None, Run]:
-    """What stands before and after the first = or <-, if it comes before any ~."""
-    places = run.find("=", "<-", "~")
-    if not places or _is(run.tokens[places[0]], "~"):
-        return None, run
-    arrow = run.tokens[places[0]]
-    target, value = run.tokens[: places[0]], run.tokens[places[0] + 1 :]
-    if not target or not value:
-        side = "after" if target else "before"
-        raise LmError(
-            f"Something is missing {side} {arrow.value}.", "Complete or remove it.", arrow
-        )
-    return Run(target), Run(value)
-
-
 def _read_statement(cell: Cell, statement: Run) -> None:
-    target, value = _assignment(statement)
+    if statement.is_bracketed and statement.inside:  # R's way to assign and print
+        statement = Run(statement.inside)
+    target, value = split_assignment(statement)
     if target is not None and target.callee == "contrasts":
         arguments = target.parse().args[1:]
         if len(arguments) != 1:
@@ -183,11 +83,11 @@ def _read_statement(cell: Cell, statement: Run) -> None:
             )
         cell.contrasts.append((arguments[0], value))
         return
-    first, *rest = _split(statement.tokens) or [statement]
+    first, *rest = split_arguments(statement.tokens) or [statement]
     before = len(cell.requests)
     _read_argument(cell, first, cell.options, on_line=False)
     for argument in rest:
-        name = _assignment(argument)[0]
+        name = split_assignment(argument)[0]
         own = len(cell.requests) > before and (name is None or name.text in MODEL_OPTIONS)
         _read_argument(
             cell, argument, cell.requests[-1].options if own else cell.options, on_line=True
@@ -195,7 +95,7 @@ def _read_statement(cell: Cell, statement: Run) -> None:
 
 
 def _read_argument(cell: Cell, argument: Run, options: dict[str, Run], on_line: bool) -> None:
-    target, value = _assignment(argument)
+    target, value = split_assignment(argument)
     if target is None:
         request = _request(value)
         follows_formula = bool(cell.requests) and cell.requests[-1].is_formula
@@ -211,8 +111,20 @@ def _read_argument(cell: Cell, argument: Run, options: dict[str, Run], on_line: 
         cell.requests.append(request)
     elif name in known and not (name == "x" and value.find("+")):
         _set_option(options, target, value)
-    else:
+    elif argument.find("<-"):
+        raise LmError(
+            "Only a model, or contrasts(f), can be assigned here.",
+            "Transform a column in the formula, as in factor(dose) or log(x). Define other "
+            "values in a Python cell; formulas and codings can use them.",
+            target,
+        )
+    elif not _drops_incomplete_rows(target, value):
         raise _not_an_option(cell.magic, target, value, on_line)
+
+
+def _drops_incomplete_rows(target: Run, value: Run) -> bool:
+    """R's way to ask for what is always done."""
+    return target.text == "na.action" and value.text.strip("'\"") in ("na.omit", "na.exclude")
 
 
 def _model_name(target: Run) -> str:
@@ -228,7 +140,7 @@ def _model_name(target: Run) -> str:
 
 
 def _is_model(run: Run) -> bool:
-    return Request(run).is_formula or run.callee in ("lm", "aov", "update", *_OTHER_MODELS)
+    return Request(run).is_formula or run.callee in ("lm", "aov", "update", *OTHER_MODELS)
 
 
 def _set_option(options: dict[str, Run], target: Run, value: Run) -> None:
@@ -265,30 +177,19 @@ def _not_an_option(magic: str, target: Run, value: Run, on_line: bool) -> LmErro
 
 def _request(run: Run) -> Request:
     """A bare formula or model, or a pasted call of lm, aov or update."""
+    check_not_r_code(run)
     callee = run.callee
-    if callee in _OTHER_MODELS:
-        raise LmError(
-            f"{callee}(…) models are not supported; lmmagic fits ordinary linear models.",
-            f"Fit it in R, or with statsmodels' {_OTHER_MODELS[callee]}.",
-            run.tokens[0],
-        )
-    if callee in _REPORTS:
-        raise LmError(
-            f"{callee}(…) can't stand here: the cell shows its models by itself.",
-            "Remove this line. For other tables add show=c(summary, anova), or use %anova.",
-            run,
-        )
     if callee not in ("lm", "aov", "update"):
         return Request(run)
     positional: list[Run] = []
     options: dict[str, Run] = {}
-    for argument in _split(run.tokens[2:-1]):
-        target, value = _assignment(argument)
+    for argument in split_arguments(run.inside):
+        target, value = split_assignment(argument)
         if target is None or target.text in ("formula", "formula."):
             positional.insert(len(positional) if target is None or callee == "update" else 0, value)
         elif target.text in MODEL_OPTIONS:
             _set_option(options, target, value)
-        else:
+        elif not _drops_incomplete_rows(target, value):
             raise unknown_argument(
                 f"{callee}() has no argument", target.text, MODEL_OPTIONS
             ).locate(target)

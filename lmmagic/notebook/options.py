@@ -14,7 +14,7 @@ from lmmagic.analysis.robust import check_vcov
 from lmmagic.comparing import check_permutations, check_seed, check_type
 from lmmagic.errors import LmError, check_choice, check_flag, check_level, check_whole
 from lmmagic.formula.scope import Namespace, Scope
-from lmmagic.notebook.grammar import Run
+from lmmagic.notebook.runs import Run
 from lmmagic.notebook.values import r_value, word, words
 from lmmagic.notebook.view import SECTIONS, Options
 from lmmagic.plots import KINDS

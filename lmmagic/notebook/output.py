@@ -64,11 +64,15 @@ def _comparison(view: View) -> Comparison:
 
 def _nested(view: View) -> NestedTable | Message:
     try:
-        table = NestedTable([entry.regression for entry in view.entries], view.titles)
+        table = NestedTable(
+            [entry.regression for entry in view.entries], view.titles, "F", view.entries[-1].vcov
+        )
     except LmError as error:
         return Message(f"{error.problem} So there is no F test between them.")
     if len({entry.regression.fit.rank for entry in view.entries}) == 1:
-        return Message("These models have the same fitted values; only their coefficients differ.")
+        return Message(
+            "These models have the same fitted values; only their coefficients can differ."
+        )
     return table
 
 

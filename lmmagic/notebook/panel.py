@@ -17,6 +17,7 @@ from lmmagic.notebook.lifetime import panels_of
 from lmmagic.notebook.output import BLANK, Bundle, plot_bundle, same_plot, table_bundle
 from lmmagic.notebook.reproduce import cell_code
 from lmmagic.notebook.view import View
+from lmmagic.threads import one_blas_thread
 
 if TYPE_CHECKING:
     from lmmagic.notebook.controls import Controls
@@ -88,6 +89,7 @@ class Panel:
     def __repr__(self) -> str:
         return self._bundles[1].data["text/plain"]
 
+    @one_blas_thread()
     def _apply(self, event: Event) -> View:
         """Raises LmError, with everything left as it was, if the event is impossible."""
         view = event(self._view)

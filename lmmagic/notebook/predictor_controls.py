@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from lmmagic.analysis.meanings import short_name
+from lmmagic.analysis.variables import short_name
 from lmmagic.contrasts.coding import Coding
 from lmmagic.contrasts.named import Scheme
 from lmmagic.notebook import events
@@ -61,7 +61,9 @@ class PredictorControls:
 
     def _switch(self, role: str, on: bool) -> None:
         self._typed.pop(self._label, None)
-        self._act(lambda view: events.set_role(view, self.key, role if on else "number"))
+        self._act(
+            lambda view: events.set_role(view, self.key, role if on else "number", self._first)
+        )
 
     def _choose_coding(self, choice: str) -> None:
         label = self._label

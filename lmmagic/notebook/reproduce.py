@@ -5,17 +5,20 @@ from __future__ import annotations
 from dataclasses import fields
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from lmmagic import datasets
 from lmmagic.contrasts.coding import Coding
 from lmmagic.formula.frame import Frame
-from lmmagic.formula.scope import Namespace
+from lmmagic.formula.scope import Namespace, Scope
 from lmmagic.model import Model, regression_of
 from lmmagic.notebook.events import formula_with
 from lmmagic.notebook.view import Entry, View
 from lmmagic.syntax import deparse
 from lmmagic.syntax.parser import Node
+
+_UNNAMED = "your_model"
 
 
 def entry_for(model: Model, namespace: Namespace, name: str | None = None) -> Entry:
@@ -27,33 +30,45 @@ def entry_for(model: Model, namespace: Namespace, name: str | None = None) -> En
     options = {"subset": frame.subset, "weights": frame.weights_option}
     arguments = {key: x.text for key, x in options.items() if isinstance(x, Node)}
     data = _name_of_data(frame, public)
-    spellable = data is not None and all(x is None or isinstance(x, Node) for x in options.values())
+    spellable = (
+        data is not None
+        and all(x is None or isinstance(x, Node) for x in options.values())
+        and _outside_values_stand(frame, namespace)
+    )
     if spellable and data:
         arguments = {"data": data} | arguments
     return Entry(
         regression,
         arguments=arguments if spellable else {},
         vcov=model._vcov,
-        base=None if spellable else name or "model",
+        base=None if spellable else name or _UNNAMED,
         origin=regression,
         title=name,
     )
+
+
+def _outside_values_stand(frame: Frame, namespace: Namespace) -> bool:
+    """Whether what the formula took from outside the data still has the same name and value."""
+    now = Scope(None, namespace)
+    return all(_equal(value, now.find_object(name)) for name, value in frame.scope.objects.items())
+
+
+def _equal(old: Any, new: Any) -> bool:
+    if old is new or type(old) is not type(new):
+        return old is new
+    if isinstance(old, (np.ndarray, list)):
+        old, new = pd.DataFrame(old), pd.DataFrame(new)
+    return isinstance(old, (pd.Series, pd.DataFrame)) and old.equals(new)
 
 
 def _name_of_data(frame: Frame, namespace: Namespace) -> str | None:
     table = frame.scope.table
     if table is None:
         return ""
-
-    def is_it(other: Any) -> bool:
-        return (
-            isinstance(other, pd.DataFrame) and other.shape == table.shape and other.equals(table)
-        )
-
-    found = next((name for name, value in namespace.items() if is_it(value)), None)
+    found = next((name for name, value in namespace.items() if _equal(table, value)), None)
     if found is None and len(table) < 5_000:
         unshadowed = (name for name in datasets.names() if name not in namespace)
-        found = next((name for name in unshadowed if is_it(datasets.load(name))), None)
+        found = next((name for name in unshadowed if _equal(table, datasets.load(name))), None)
     return found
 
 
@@ -69,6 +84,8 @@ def cell_code(view: View) -> str:
         shared.pop("vcov", None)
     line = [f"{name}={text}" for name, text in (shared | _options(view)).items()]
     body = []
+    if entries[-1].base == _UNNAMED:
+        body.append(f"# Give the model a name first, and put it in the place of {_UNNAMED}.")
     for entry in entries:
         own = {k: v for k, v in _arguments(entry).items() if k not in shared}
         codings = _codings(entry)

@@ -14,11 +14,13 @@ from lmmagic.notebook.options import read_option
 from lmmagic.notebook.output import BLANK, plot_bundle, result_of
 from lmmagic.notebook.panel import Panel, publish
 from lmmagic.notebook.view import DEFAULT_SECTION, Options
+from lmmagic.threads import one_blas_thread
 
 if TYPE_CHECKING:
     from lmmagic.notebook.magics import LmMagics
 
 
+@one_blas_thread()
 def run_magic(
     magics: LmMagics, magic: str, line: str, body: str | None, local_names: dict[str, Any]
 ) -> Display | None:

@@ -17,7 +17,8 @@ from lmmagic.contrasts.named import TITLES
 from lmmagic.errors import LmError, nearest
 from lmmagic.formula.evaluate import Evaluation
 from lmmagic.formula.scope import Namespace, Scope
-from lmmagic.notebook.grammar import Run
+from lmmagic.notebook.pasted import python_advice
+from lmmagic.notebook.runs import Run
 from lmmagic.syntax import deparse
 from lmmagic.syntax.parser import Node
 
@@ -44,9 +45,11 @@ def python_value(run: Run, namespace: Namespace, looked_for: type) -> tuple[Any,
             return eval(compile(tree, "<cell>", "eval"), known | bundled), bool(bundled)
     except LmError as error:
         raise error.locate(run) from None
-    except NameError as error:
-        raise _undefined(error.name or run.text, namespace, looked_for).locate(run) from None
     except Exception as error:
+        if advice := python_advice(run):
+            raise LmError("This is R, but data= is read as Python.", advice, run) from None
+        if isinstance(error, NameError):
+            raise _undefined(error.name or run.text, namespace, looked_for).locate(run) from None
         reason = error.msg if isinstance(error, SyntaxError) else error
         raise LmError(
             f"This is read as Python, and failed: {reason} ({type(error).__name__}).",
@@ -66,8 +69,6 @@ def _undefined(name: str, namespace: Namespace, looked_for: type) -> LmError:
         if is_data
         else " A formula needs a ~, as in y ~ x."
     )
-    if name == "subset":
-        fix = "Give the condition as an option: data=d, subset=x > 2."
     return LmError(
         f"The notebook has nothing called {name}.", f"Did you mean {match}?" if match else fix
     )
