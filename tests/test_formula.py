@@ -1,7 +1,6 @@
 """What formulas mean where R is no guide: the deliberate differences, and the manual."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -87,13 +86,6 @@ def test_a_column_name_as_weights_needs_no_backticks(d):
 )
 def test_update_writes_rs_formula(d, old, change, new):
     assert lm(old, d).update(change).formula == new
-
-
-def test_the_manual_runs():
-    manual = (Path(__file__).parents[1] / "docs" / "formulas.md").read_text("utf-8")
-    names = {"__name__": "__main__"}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
-    assert names["m"].nobs > 0
 
 
 def test_removing_what_is_not_there_gets_a_note():

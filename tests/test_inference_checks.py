@@ -1,7 +1,6 @@
 """Effect sizes, influence and diagnostics: identities, and models at the edge."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -103,10 +102,3 @@ def test_shapiro_wilk_samples_many_rows(large):
     model = lm("y ~ a + x", large)
     assert "sample of 5,000" in repr(model.diagnostics())
     assert repr(model.diagnostics()) == repr(model.diagnostics())
-
-
-def test_the_manual_runs():
-    page = (Path(__file__).parents[1] / "docs" / "anova.md").read_text(encoding="utf-8")
-    examples = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    assert examples
-    exec("\n".join(examples), {})

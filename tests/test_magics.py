@@ -266,6 +266,7 @@ def test_every_section_of_every_kind_of_model(notebook, magic, formula):
         ("%lm y ~ x, data=d[d$x > 2, ]", "d[d$x > 2, ]", "subset="),
         ("%%lm data=d\ny ~ a\ncontrasts(iris$a) <- contr.sum", "iris$a", "no column"),
         ("%%lm data=d\ncontrasts(a) <- sum\ny ~ a\ncontrasts(a) <- poly", "a", "two codings"),
+        ("%lm y ~ x, data=d, weights=~x", "~x", "can't stand"),
         ("%anova d", "d", "not a formula or a fitted model"),
         ("%anova y ~ a, data=d, test=LRT", None, "two or more"),
         ("%anova y ~ a, y ~ a + x, data=d, type=2", None, "one model"),

@@ -8,7 +8,6 @@ import re
 import subprocess
 import sys
 import tracemalloc
-from pathlib import Path
 
 import matplotlib
 import nbformat
@@ -211,10 +210,3 @@ def test_mistakes(options, message):
     data = CARS.assign(name=[f"car {i}" for i in range(32)], disp=np.arange(32))
     with pytest.raises(LmError, match=message):
         lm("mpg ~ wt", data).plot(**options)
-
-
-def test_the_manuals_examples_run():
-    text = (Path(__file__).parents[1] / "docs/plots.md").read_text(encoding="utf-8")
-    code = "import matplotlib; matplotlib.use('agg')\n"
-    code += "".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

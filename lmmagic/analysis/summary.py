@@ -28,7 +28,7 @@ def coefficient_estimates(regression: Regression, vcov: str | None = None) -> Es
     if vcov is None:
         variances = np.einsum("ij,ij->i", fit.r_inverse, fit.r_inverse) * regression.error_variance
     else:
-        variances = covariance(regression, vcov).diagonal()
+        variances = np.maximum(covariance(regression, vcov).diagonal(), 0)  # 0 may round below
     std_error = np.where(fit.aliased, np.nan, np.sqrt(variances))
     return Estimates(regression.coef, std_error, fit.df_residual)
 

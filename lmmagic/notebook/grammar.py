@@ -105,7 +105,7 @@ def _read_argument(cell: Cell, argument: Run, options: dict[str, Run], on_line: 
         return
     name = target.text
     known = OPTIONS[cell.magic] + (() if options is cell.options else MODEL_OPTIONS)
-    if _is_model(value) and name not in ("data", "subset"):  # Python's ~ may stand in those
+    if _is_model(value) and not (name in ROW_OPTIONS or (on_line and name in known)):
         request = _request(value)
         request.name = None if name == "formula" else _model_name(target)
         cell.requests.append(request)

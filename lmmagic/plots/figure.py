@@ -5,9 +5,8 @@ from __future__ import annotations
 import base64
 import functools
 import html
-import struct
+import io
 import warnings
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -17,6 +16,7 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from PIL import Image
 
 CSS_DPI = 96
 DPI = 144  # one and a half pixels to a CSS pixel: sharp on a projector, and quick to encode
@@ -81,7 +81,10 @@ class ModelFigure(Figure):
     def _repr_png_(self) -> bytes:
         canvas = self.canvas if isinstance(self.canvas, FigureCanvasAgg) else FigureCanvasAgg(self)
         canvas.draw()
-        return _png(np.asarray(canvas.buffer_rgba()))
+        png = io.BytesIO()
+        # savefig would draw twice, and compress harder than a click has time for.
+        Image.fromarray(np.asarray(canvas.buffer_rgba())).save(png, "png", compress_level=1)
+        return png.getvalue()
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
         return mime_bundle(self)
@@ -97,19 +100,3 @@ def mime_bundle(figure: ModelFigure) -> tuple[dict[str, str], dict[str, Any]]:
     data = {"text/html": image, "image/png": png, "text/plain": f"<Figure: {figure.alt}>"}
     # With a width here, Quarto's PDF would run the picture off the page.
     return data, {"image/png": {"alt": figure.alt}}
-
-
-def _png(pixels: Any) -> bytes:
-    """Unfiltered RGBA. Pillow takes three times as long, and its quick palettes lose pale greys."""
-    height, width, _ = pixels.shape
-    lines = np.zeros((height, 1 + 4 * width), np.uint8)
-    lines[:, 1:] = pixels.reshape(height, -1)
-    chunks = [
-        b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0),
-        b"IDAT" + zlib.compress(lines.data, 1),
-        b"IEND",
-    ]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-        for chunk in chunks
-    )
