@@ -64,12 +64,13 @@ def test_bars_rise_from_zero_to_the_means():
 def test_curves_and_bands_are_predictions_over_each_groups_range():
     model = lm("log(mpg) ~ poly(hp, 2) + factor(am)", CARS, weights="carb")
     (ax,) = model.plot(level=0.8).axes
-    for am, (line, band) in enumerate(zip(drawn(ax, "fit"), drawn(ax, "band"), strict=True)):
+    (bands,) = drawn(ax, "bands")
+    for am, (line, band) in enumerate(zip(drawn(ax, "fit"), bands.get_paths(), strict=True)):
         hp, y = line.get_data()
         assert_allclose(hp[[0, -1]], CARS.hp[CARS.am == am].agg(["min", "max"]))
         expected = model.predict({"hp": hp, "am": [am] * len(hp)}, "confidence", 0.8)
         assert_allclose(y, expected.fit)
-        edge = band.get_paths()[0].vertices[: 2 * len(hp), 1]
+        edge = band.vertices[: 2 * len(hp), 1]
         assert_allclose(edge, np.r_[expected.lwr, expected.upr[::-1]])
 
 

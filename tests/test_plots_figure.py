@@ -42,7 +42,7 @@ def test_the_bundle():
     assert list(metadata["image/png"]) == ["alt"]
     pixels = imread(io.BytesIO(base64.b64decode(data["image/png"])))
     height, width = (n / 1.5 for n in pixels.shape[:2])
-    assert (pixels[..., 3] == 1).all()
+    assert pixels.shape[2] == 3  # opaque, so it reads in a dark theme
     assert (pixels[0, -1] == 1).all()
     assert f'width="{width:g}" height="{height:g}"' in data["text/html"]
     assert "<b>" in metadata["image/png"]["alt"]

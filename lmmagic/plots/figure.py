@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import functools
 import html
-import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,9 +13,9 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib import font_manager
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
+
+from lmmagic.plots.raster import png_of
 
 CSS_DPI = 96
 DPI = 144  # one and a half pixels to a CSS pixel: sharp on a projector, and quick to encode
@@ -79,12 +78,7 @@ class ModelFigure(Figure):
             return super().get_tightbbox(*args, **kwargs)
 
     def _repr_png_(self) -> bytes:
-        canvas = self.canvas if isinstance(self.canvas, FigureCanvasAgg) else FigureCanvasAgg(self)
-        canvas.draw()
-        png = io.BytesIO()
-        # savefig would draw twice, and compress harder than a click has time for.
-        Image.fromarray(np.asarray(canvas.buffer_rgba())).save(png, "png", compress_level=1)
-        return png.getvalue()
+        return png_of(self)
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
         return mime_bundle(self)

@@ -162,20 +162,20 @@ def _draw_means(
     grouped = isinstance(across, Groups)
     # A line says "compare the slopes", which takes two lines or a numeric x.
     joined = not grouped or modelled or (view.x is not None and view.x.distinct is not None)
+    looks = [marks.Look(INK if view.by else "#004a75")]
+    if modelled:
+        looks = [marks.look(g) for g in range(len(by))]
     for f, ax in enumerate(sheet.axes):
         x, estimate, low, high = (values[f] for values in means[:4])
         if modelled and len(by) > marks.MOST_KEYED:
             x, y = (np.pad(v, [(0, 0), (0, 1)], constant_values=np.nan) for v in (x, estimate))
             marks.line(ax, x.ravel(), y.ravel(), "fit", INK, lw=0.6, alpha=0.4)
-
+        elif grouped:
+            for g, look in enumerate(looks):
+                at = x[g] + shifts[g] * modelled
+                _draw_marks(ax, at, estimate[g], low[g], high[g], look, joined)
         else:
-            for g in range(len(by) if modelled else 1):
-                look = marks.look(g) if modelled else marks.Look(INK if view.by else "#004a75")
-                if grouped:
-                    at = x[g] + shifts[g] * modelled
-                    _draw_marks(ax, at, estimate[g], low[g], high[g], look, joined)
-                else:
-                    _draw_line(ax, x[g], estimate[g], low[g], high[g], look, len(by))
+            _draw_lines(ax, x, estimate, low, high, looks, 0.17 if len(by) < 5 else 0.08)
         if isinstance(across, Groups):
             sheet.categories(ax, across.names)
     scatter.add_key(sheet, by, modelled)
@@ -190,14 +190,18 @@ def _draw_marks(
     marks.line(ax, x, y, "fit", look.colour, ls=look.dashes if joined else "none", **style)
 
 
-def _draw_line(
-    ax: Axes, x: Floats, y: Floats, low: Floats, high: Floats, look: marks.Look, n_lines: int
+def _draw_lines(
+    ax: Axes, x: Floats, y: Floats, low: Floats, high: Floats, looks: list[marks.Look], alpha: float
 ) -> None:
-    known = np.flatnonzero(np.isfinite(low))
-    runs = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1) if len(known) else []
-    bands = [np.vstack([np.c_[x, low][run], np.c_[x, high][run[::-1]]]) for run in runs]
-    marks.shapes(ax, bands, "band", fc=look.colour, lw=0, alpha=0.17 if n_lines < 5 else 0.08)
-    marks.line(ax, x, y, "fit", look.colour, ls=look.dashes, lw=2.1)
+    lower, upper = np.stack([x, low], axis=-1), np.stack([x, high], axis=-1)
+    bands, colours = [], []
+    for g, look in enumerate(looks):
+        known = np.flatnonzero(np.isfinite(low[g]))
+        for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1) if len(known) else []:
+            bands.append(np.vstack([lower[g, run], upper[g, run[::-1]]]))
+            colours.append(look.colour)
+        marks.line(ax, x[g], y[g], "fit", look.colour, ls=look.dashes, lw=2.1)
+    marks.shapes(ax, bands, "bands", fc=colours, lw=0, alpha=alpha)
 
 
 def _draw_against_fitted(sheet: Sheet, request: Request) -> None:
