@@ -14,7 +14,9 @@ DRIVER = 'dict(brand="A", club="DRIVER")'
 LESSONS = {
     '%lm vol ~ disp, data=kroger, subset=city == "Dallas"': "2341 3236",
     f"%lm {RT}, data=rxntime": "482 50 87",
-    f"%%lm data=rxntime, show=c(summary, equation)\n{RT} + FarAway:Littered": "491 31 68 39 15 63 629",
+    f"%%lm data=rxntime, show=c(summary, equation)\n{RT} + FarAway:Littered": (
+        "491 31 68 39 15 63 629"
+    ),
     f"m = %lm {RT} + factor(Subject) + FarAway:Littered, data=rxntime, digits=7\nm": "0.2327839",
     "%anova m, digits=7": "0.03 0.09 0.10 0.00469",
     "eta_squared(m, partial=False)": "0.03 0.09 0.10 0.02 0.07 0.08 0.00",
@@ -33,9 +35,8 @@ LESSONS = {
     f'full.predict({DRIVER}, "prediction", 0.99)': "228.425 210.1216 246.7284",
     "%lm Y ~ X1, data=tank_week, digits=5": "-1.9450 2.6397 0.529",
     "%lm Change ~ HrsRain + IsSunday, data=tank": "-1.3819 2.2188 -1.9666 0.4513",
-    "%%lm data=tank\nChange ~ HrsRain + IsSunday\ncontrasts(IsSunday) <- matrix(c(-1, 1), ncol = 1)": (
-        "-2.3652 2.2188 -0.9833"
-    ),
+    "%%lm data=tank\nChange ~ HrsRain + IsSunday\n"
+    "contrasts(IsSunday) <- matrix(c(-1, 1), ncol = 1)": "-2.3652 2.2188 -0.9833",
 }
 
 

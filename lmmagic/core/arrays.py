@@ -15,19 +15,27 @@ Mask = NDArray[np.bool_]
 Rows = slice | Ints
 
 _BLOCK_ENTRIES = 100_000  # a block of this many doubles stays in the processor's cache
+_LINE = 8  # doubles in a cache line
 
 
 def row_blocks(n_rows: int, width: int, start: int = 0, at_least: int = 1024) -> Iterator[slice]:
     """Consecutive slices of rows, so that work on `width` columns needs little memory."""
-    step = max(_BLOCK_ENTRIES // max(width, 1), at_least)
+    step = max(_BLOCK_ENTRIES // max(width, 1) // _LINE * _LINE, at_least)
     for first in range(start, start + n_rows, step):
         yield slice(first, min(first + step, start + n_rows))
+
+
+def empty_block(width: int, n_rows: int) -> Floats:
+    """Columns × rows, starting on a cache line. LAPACK takes half as long again when it doesn't."""
+    memory = np.empty(width * n_rows + _LINE)
+    start = -memory.ctypes.data // memory.itemsize % _LINE
+    return memory[start : start + width * n_rows].reshape(width, n_rows)
 
 
 def triangular_factor(blocks: Iterable[Floats], width: int) -> Floats:
     """R of the QR factorisation of `blocks`, stacked. The blocks are overwritten."""
     triangle = np.zeros((width, width), order="F")
-    panel = min(width, 8 if width < 100 else 32)
+    panel = min(width, max(width // 6, 2), 32)
     for block in blocks:
         triangle = lapack.dtpqrt(0, panel, triangle, block, overwrite_a=1, overwrite_b=1)[0]
     return triangle

@@ -39,10 +39,19 @@ def find_cells(codes: Mapping[str, Ints], n_rows: int) -> Cells:
         cell *= n_levels
         cell += levels
     cell, counts = _renumber(cell, size, roomy)
-    example = np.empty(len(counts), np.intp)
-    example[cell] = np.arange(n_rows, dtype=code_type(n_rows))
+    example = example_rows(cell, len(counts))
     by_cell = {name: levels[example] for name, levels in codes.items()}
     return Cells(cell, counts, by_cell, example)
+
+
+def example_rows(codes: Ints, n_codes: int) -> Ints:
+    """A row for each code, or -1 if it has none."""
+    example = np.full(n_codes, -1)
+    for rows in (codes[:4096], codes):  # the first rows nearly always show every code
+        example[rows] = np.arange(len(rows), dtype=code_type(len(rows)))
+        if example.min(initial=0) == 0:
+            break
+    return example
 
 
 def _renumber(cell: Ints, size: int, roomy: int) -> tuple[Ints, Ints]:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import lapack
 
-from lmmagic.core.arrays import Floats, Ints, Mask, row_blocks, triangular_factor
+from lmmagic.core.arrays import Floats, Ints, Mask, empty_block, row_blocks, triangular_factor
 from lmmagic.core.design import Design
 from lmmagic.core.reduction import Reduction
 
@@ -69,7 +69,7 @@ def solve(design: Design, reduction: Reduction) -> Fit:
     def blocks() -> Iterator[Floats]:
         for rows in row_blocks(reduction.values.shape[1], width):
             values = reduction.values[:, rows]
-            block = np.empty((width, values.shape[1]))
+            block = empty_block(width, values.shape[1])
             factors = {name: levels[rows] for name, levels in reduction.factors.items()}
             design.fill(block, factors, values[places])
             block[-1] = values[-1] if design.intercept else values[-1] + reduction.shift * values[0]

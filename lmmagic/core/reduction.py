@@ -12,15 +12,18 @@ Neither part depends on the codings, so a new coding or fewer terms need no pass
 
 from __future__ import annotations
 
+import functools
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from lmmagic.core.arrays import Floats, Ints, Rows, row_blocks, triangular_factor
+from lmmagic.core.arrays import Floats, Ints, Rows, empty_block, row_blocks, triangular_factor
 from lmmagic.core.cells import Cells, find_cells
 from lmmagic.core.design import Design, Predictors, Product
+from lmmagic.core.parallel import map_blocks
 
 
 @dataclass(frozen=True)
@@ -113,13 +116,10 @@ class _Columns:
     def __len__(self) -> int:
         return len(self.products) + 1
 
-    def block(self, rows: Rows) -> Floats:
-        size = rows.stop - rows.start if isinstance(rows, slice) else len(rows)
-        block = np.empty((len(self), size))
-        for out, product in zip(block[:-1], self.products, strict=True):
-            out[:] = self.predictors.product(product, rows)
-        np.subtract(self.y[rows], self.shift, out=block[-1])
-        return block
+    def each(self, rows: Rows) -> Iterator[Floats]:
+        for product in self.products:
+            yield self.predictors.product(product, rows)
+        yield self.y[rows] - self.shift
 
 
 def _cell_means(columns: _Columns, cells: Cells) -> tuple[Floats, Floats]:
@@ -132,23 +132,25 @@ def _cell_means(columns: _Columns, cells: Cells) -> tuple[Floats, Floats]:
     if weights is not None and not weights[example].all():
         counted, example = np.flatnonzero(weights), example.copy()
         example[cells.of_row[counted]] = counted
-    origins = columns.block(example)[:-1]
-    sums = np.zeros((len(columns), len(cells)))
-    # Blocks smaller than the table of sums would cost more than they save.
-    for rows in row_blocks(len(columns.y), len(columns), at_least=max(len(cells), 1024)):
-        block = columns.block(rows)
+    origins = np.array(list(columns.each(example)))
+    origins[-1] = 0
+
+    def sums_of(rows: slice) -> Floats:
+        sums = np.empty_like(origins)
         cell = None if len(cells) == 1 else cells.of_row[rows].astype(np.intp)
-        block[:-1] -= origins if cell is None else origins.take(cell, axis=1)
-        if weights is not None:
-            block *= weights[rows]
-        if cell is None:
-            sums[:, 0] += block.sum(axis=1)
-            continue
-        for total, column in zip(sums, block, strict=True):
-            total += np.bincount(cell, column, len(cells))
+        for out, origin, column in zip(sums, origins, columns.each(rows), strict=True):
+            distances = column - (origin if cell is None else origin.take(cell))
+            if weights is not None:
+                distances *= weights[rows]
+            out[:] = distances.sum() if cell is None else np.bincount(cell, distances, len(cells))
+        return sums
+
+    # Blocks smaller than the table of sums would cost more than they save.
+    blocks = row_blocks(len(columns.y), 2, at_least=4 * len(cells))
+    sums = functools.reduce(operator.iadd, map_blocks(sums_of, blocks))
     totals = cells.counts if weights is None else np.bincount(cells.of_row, weights, len(cells))
     sums /= np.where(totals > 0, totals, 1)
-    sums[:-1] += origins
+    sums += origins
     return totals.astype(float), sums
 
 
@@ -159,8 +161,11 @@ def _within_cells(
     cells, groups, sizes, width = grouping
 
     def deviations(rows: Rows) -> Floats:
-        block = columns.block(rows)
-        block -= means if len(cells) == 1 else means.take(cells.of_row[rows], axis=1)
+        cell = cells.of_row[rows]
+        block = empty_block(width, len(cell))
+        centres = means if len(cells) == 1 else means.take(cell, axis=1, out=block, mode="clip")
+        for out, column, centre in zip(block, columns.each(rows), centres, strict=True):
+            np.subtract(column, centre, out=out)
         if columns.weights is not None:
             block *= np.sqrt(columns.weights[rows])
         return block.T

@@ -15,6 +15,7 @@ from lmmagic.contrasts.named import level_label
 from lmmagic.core.arrays import Floats, Ints
 from lmmagic.core.cells import code_type
 from lmmagic.errors import LmError
+from lmmagic.formula.factorize import factorize
 from lmmagic.formula.misread import not_numbers, spellings
 from lmmagic.formula.vectors import Factor, Matrix, Vector, logical
 from lmmagic.words import quoted
@@ -73,7 +74,7 @@ class Column:
 
     def _objects(self, raw: pd.Series) -> Vector:
         try:
-            codes, values = _factorize(raw)
+            codes, values = factorize(raw)
         except (TypeError, NotImplementedError):
             raise LmError(
                 f"{self.name} holds lists or other collections.", "Give one value in each row."
@@ -110,11 +111,6 @@ class Column:
 def _categorical(codes: Ints, categories: list[Any], ordered: bool) -> Factor:
     labels = [level_label(level) for level in categories]
     return _merged(Factor(codes, tuple(labels), "ordered" if ordered else "factor"), labels)
-
-
-def _factorize(raw: pd.Series) -> tuple[Ints, list[Any]]:
-    codes, values = pd.factorize(raw.array if raw.dtype != object else raw.to_numpy())
-    return codes, list(values)
 
 
 def tidy_text(text: str) -> str:

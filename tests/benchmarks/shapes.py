@@ -29,7 +29,10 @@ class Shape(NamedTuple):
             y += codes / k
             columns[name] = np.array([f"{name}_level{j}" for j in range(k)], object)[codes]
         table = pd.DataFrame({"y": y, **columns})
-        if self.strings != "default":
+        if self.strings == "shared":  # as read_csv gives them without Arrow
+            for name in self.factors:
+                table[name] = pd.Series(columns[name], dtype=object)
+        elif self.strings != "default":
             table = table.astype(dict.fromkeys(self.factors, self.strings))
         if self.weights:
             table["w"] = rng.uniform(0.5, 2, n)
@@ -77,6 +80,7 @@ HARD = [
     ),
     CROSSED._replace(label="10⁶ rows, weights", weights=True, **_R),
     CROSSED._replace(label="10⁶ rows, 5% missing in each column", missing=0.05, **_R),
-    CROSSED._replace(label="10⁶ rows, object strings", strings="object", **_R),
+    CROSSED._replace(label="10⁶ rows, object strings", strings="shared", **_R),
+    CROSSED._replace(label="10⁶ rows, a string object for each row", strings="object", **_R),
     CROSSED._replace(label="10⁶ rows, Arrow strings", strings="string[pyarrow]", **_R),
 ]

@@ -1,7 +1,7 @@
 """Each suite yields a header and rows. Every timed run starts from fresh objects."""
 
 import io
-import itertools
+import statistics
 import subprocess
 import sys
 import warnings
@@ -146,11 +146,11 @@ def features():
     yield ["2,000 rows: 9,999 permutations", own, refits, "", ratio(refits, own, 20)]
 
 
-def _interact(data):
+def _interact(data, formula, term):
     """What a teacher would write without lmmagic: refit, show the table, draw points and lines."""
 
-    def redraw(crossed=True):
-        fit = smf.ols(f"y ~ a {'*' if crossed else '+'} b + x1", data).fit()
+    def redraw(with_term=True):
+        fit = smf.ols(formula + f" + {term}" * with_term, data).fit()
         fit.summary().as_html()
         figure, axes = plt.subplots()
         for level, rows in data.assign(fitted=fit.fittedvalues).groupby("a"):
@@ -164,6 +164,16 @@ def _interact(data):
     return lambda: setattr(box, "value", not box.value)
 
 
+def _first_click(notebook, cell, act):
+    """On a new panel each time: a second click could reuse the work of the first."""
+    times = []
+    for _ in range(15):
+        panel = notebook.panel(cell)
+        with capture_output():
+            times.append(median_ms(lambda: act(panel), once=True))
+    return statistics.median(times)
+
+
 def clicks():
     yield [
         "A click, to table and plot (ms)",
@@ -173,35 +183,32 @@ def clicks():
         "`interact`, 2,000 rows",
         "Ratio",
     ]
-    notebook, cell = Notebook(), f"%%lm data=data\n{CLASSROOM.formula}"
-    codings = itertools.cycle(["sum", "Helmert", "treatment"])
-    times = {}
-    for rows in (CLASSROOM.rows, MILLION):
-        notebook.names["data"] = CLASSROOM.data(rows)
-        panel = notebook.panel(cell)
-        with capture_output():
-            times.setdefault("change a coding", []).append(
-                median_ms(lambda: choose(panel, "a", next(codings)))
-            )
-        for label, toggle in (
-            ("toggle a:b", "a:b"),
-            ("toggle a:x, which needs a new pass", "a:x1"),
-        ):
-            firsts = []
-            for _ in range(9):  # a first click each time: a second one could reuse its work
-                panel = notebook.panel(cell)
-                with capture_output():
-                    firsts.append(median_ms(lambda: click(panel, toggle), once=True))
-            times.setdefault(label, []).append(sorted(firsts)[4])
-        crossed = f"{cell} + a:x1"
-        times.setdefault("run that model's cell afresh", []).append(
-            median_ms(lambda: notebook.run(crossed, "cell"))
+    notebook, sizes = Notebook(), (CLASSROOM.rows, MILLION)
+    notebook.names |= {f"rows{n}": CLASSROOM.data(n) for n in sizes}
+
+    def sum_coding(panel):
+        choose(panel, "a", "sum")
+
+    # The label, our options, the formula, and the term that is toggled.
+    for label, options, formula, term in [
+        ("a coding; the plot stays", "", "y ~ a*b + x1", None),
+        ("a coding, with `plot=offsets`", ", plot=offsets", "y ~ a + x1", None),
+        ("`a:b`, three panels", "", "y ~ a + b + x1", "a:b"),
+        ("`a:x1`, three panels, a new pass", "", "y ~ a*b + x1", "a:x1"),
+        ("`a:x1`, one panel, a new pass", "", "y ~ a + x1", "a:x1"),
+    ]:
+        act = sum_coding if term is None else lambda panel: click(panel, term)
+        small, large = (
+            _first_click(notebook, f"%%lm data=rows{n}{options}\n{formula}", act) for n in sizes
         )
-    with capture_output():
-        peer = median_ms(_interact(CLASSROOM.data()))
-    for label, (small, large) in times.items():
-        against = ["", ""] if "afresh" in label else [peer, ratio(peer, small, 2)]
-        yield [label, small, large, f"{large / small:.1f}", *against]
+        with capture_output():
+            peer = median_ms(_interact(CLASSROOM.data(), formula, term or "x1"))
+        yield [label, small, large, f"{large / small:.1f}", peer, ratio(peer, small, 2)]
+    small, large = (
+        median_ms(lambda: notebook.run(f"%%lm data=rows{n}\ny ~ a*b + x1 + a:x1", "cell"))
+        for n in sizes
+    )
+    yield ["no click: the cell with `a:x1`, afresh", small, large, f"{large / small:.1f}", "", ""]
 
 
 def scaling():
@@ -221,22 +228,24 @@ def scaling():
 
 
 def loading():
-    yield ["Loading, in a new IPython (ms)", "`%load_ext lmmagic`", "statsmodels", "Ratio"]
+    yield ["In a new IPython (ms)", "lmmagic", "statsmodels", "Ratio"]
 
-    def start_up(statement):
+    def start_up(cell):
         script = (
             "import time; from IPython.core.interactiveshell import InteractiveShell as S; "
-            f"shell = S.instance(); start = time.perf_counter(); shell.run_cell({statement!r}); "
-            "print(1000 * (time.perf_counter() - start))"
+            "shell = S.instance(); start = time.perf_counter(); "
+            f"shell.run_cell({cell!r}).raise_error(); print(1000 * (time.perf_counter() - start))"
         )
-        return sorted(
-            float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5)
-        )[2]
+        runs = (subprocess.check_output([sys.executable, "-c", script]) for _ in range(5))
+        return statistics.median(float(output.split()[-1]) for output in runs)
 
-    own, peer = map(
-        start_up, ["%load_ext lmmagic", "import statsmodels.formula.api, statsmodels.api"]
-    )
-    yield ["from cold", own, peer, ratio(peer, own, 2)]
+    loads = "%load_ext lmmagic", "import statsmodels.formula.api as smf, statsmodels.api"
+    own, peer = map(start_up, loads)
+    yield ["loading", own, peer, ratio(peer, own, 2)]
+    data = "d = dict(x=list(range(20)), y=[i * i % 7 for i in range(20)])"
+    firsts = "m = %lm y ~ x, data=d\nm.to_html()", "smf.ols('y ~ x', d).fit().summary().as_html()"
+    own, peer = (start_up(f"{a}\n{data}\n{b};") for a, b in zip(loads, firsts, strict=True))
+    yield ["loading, and the first table", own, peer, ratio(peer, own, 1)]
 
 
 SUITES = {suite.__name__: suite for suite in (fits, hard, features, clicks, scaling, loading)}
