@@ -253,7 +253,7 @@ def _style_ticks(axis: Any, **style: Any) -> None:
 def _number_ticks(
     axis: Any, limits: tuple[float, float], bins: float, dates: bool = False
 ) -> list[str]:
-    locator = MaxNLocator(min(max(int(bins), 2), 7), steps=[1, 2, 2.5, 5, 10])
+    locator = MaxNLocator(min(max(int(bins), 2), 7), steps=[1, 2, 2.5, 5, 10], min_n_ticks=3)
     formatter = NumberTicks(dates)
     axis.set_major_locator(locator)
     axis.set_major_formatter(formatter)
