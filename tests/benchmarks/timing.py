@@ -10,12 +10,25 @@ import time
 import tracemalloc
 from pathlib import Path
 
+from lmmagic.analysis import tukey
+from lmmagic.display import fractions
+from lmmagic.formula import expansion
+
 BUDGET = 1.0  # seconds of repeats for each contestant, after one run that warms it up
+# What lmmagic keeps from one model to the next is forgotten before each run.
+_REMEMBERED = [
+    value
+    for module in (expansion, fractions, tukey)
+    for value in vars(module).values()
+    if hasattr(value, "cache_clear")
+]
 
 
 def median_ms(work, once=False):
     times = []
     for _ in range(301):
+        for remembered in _REMEMBERED:
+            remembered.cache_clear()
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
