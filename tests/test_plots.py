@@ -315,3 +315,36 @@ def test_a_column_in_place_of_its_name(option, kind):
             model.plot(**{"kind": kind, option: values})
     if option == "kind" or option in OPTIONS[kind]:
         assert '="wt"' in caught.value.fix
+
+
+def test_a_column_outside_the_model_never_passes_for_a_fitted_effect():
+    model = lm("len ~ factor(dose)", TEETH)
+    for option in ("x", "by", "facet"):
+        with pytest.raises(LmError, match="doesn't use supp"):
+            model.plot("bars", **{option: "supp"})
+    assert "doesn't use supp" in note(model.plot(facet="supp"))
+
+
+def test_means_over_an_empty_cell_name_it():
+    model = lm("mpg ~ factor(cyl) * factor(gear) + wt", CARS)
+    with pytest.raises(LmError, match="such as 8:4"):
+        model.plot(x="wt", by=False, facet=False)
+
+
+@pytest.mark.parametrize("kind", ["offsets", "coefficients"])
+def test_shortened_labels_stay_distinct(kind):
+    majors = ["Computer Science and Engineering", "Computer Systems and Engineering", "Art"]
+    data = {"y": np.arange(12) % 5, "major": majors * 4, "job": [True, False] * 6}
+    (ax,) = lm("y ~ major * job", data).plot(kind).axes
+    ticks = ax.get_xticklabels() if kind == "offsets" else ax.get_yticklabels()
+    texts = [tick.get_text() for tick in ticks]
+    assert len(set(texts)) == len(texts) and "TRUE" not in texts
+
+
+@pytest.mark.parametrize("coding", ["poly", "helmert"])
+def test_the_values_of_offsets_do_not_overprint(coding):
+    for formula in ("mpg ~ wt * factor(cyl)", "mpg ~ factor(cyl) * factor(am)"):
+        figure = lm(formula, CARS, contrasts={"cyl": coding}).plot("offsets")
+        boxes = [text.get_window_extent() for text in drawn(figure.axes[0], "value")]
+        assert len(boxes) == 6
+        assert not any(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))

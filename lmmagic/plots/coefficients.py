@@ -12,6 +12,8 @@ from lmmagic.core.arrays import Floats
 from lmmagic.plots.rows import NOISE
 from lmmagic.regression import Regression
 
+_ANSWERS = ("true", "false", "yes", "no")  # levels that mean nothing without their factor
+
 
 def printed_values(regression: Regression) -> Floats:
     """A coefficient that adds only rounding noise to the fit is 0, whatever its column's units."""
@@ -22,12 +24,17 @@ def printed_values(regression: Regression) -> Floats:
 
 
 def spellings(regression: Regression) -> Iterator[list[str]]:
-    """Ever shorter names: factor(cyl)6, cyl 6, and 6 if that still tells them apart."""
+    """Ever shorter names: factor(pet)cat, pet cat, and cat if that still tells them apart."""
+
+    def plain(label: str, end: str) -> str:
+        return f"{plain_name(regression, label)} {end}".strip()
+
+    def bare(label: str, end: str) -> str:
+        is_word = sum(map(str.isalpha, end)) > 1 and end.casefold() not in _ANSWERS
+        return end if label in regression.codings and is_word else plain(label, end)
+
     yield regression.names
-    for names in (
-        regression.names_by(lambda x, end: f"{plain_name(regression, x)} {end}".strip()),
-        regression.names_by(lambda x, end: end if x in regression.codings else x + end),
-    ):
+    for names in (regression.names_by(plain), regression.names_by(bare)):
         if len(set(names)) == len(names):
             yield names
             yield [name.replace("(Intercept)", "(Int.)") for name in names]

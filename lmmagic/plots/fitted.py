@@ -10,7 +10,7 @@ from lmmagic.core.arrays import Floats, Ints
 from lmmagic.errors import LmError
 from lmmagic.plots import marks, scatter
 from lmmagic.plots.figure import GREY, INK
-from lmmagic.plots.means import Means, estimable_means
+from lmmagic.plots.means import Means, estimable_means, outside_model
 from lmmagic.plots.rows import (
     Dimension,
     Groups,
@@ -85,6 +85,12 @@ def draw_interaction(sheet: Sheet, request: Request) -> None:
 
 def draw_bars(sheet: Sheet, request: Request) -> None:
     view = chosen(request, groups_only=True)
+    if outside := outside_model(request, view):
+        raise LmError(
+            f"Bars show fitted means, and the model doesn't use {outside[0]}, so they would all "
+            "be alike.",
+            f'Add {outside[0]} to the formula, or choose the "box" plot, which shows the data.',
+        )
     across = categories(request, view.x)
     view, means = estimable_means(request, view, across)
     _, by = _start(sheet, request, view, across, means)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +37,7 @@ def literal(text: str) -> str:
     return re.sub(r"\A`([^`]*)`\Z", r"\1", text).replace("$", r"\$")
 
 
-@functools.lru_cache(512)
+@lru_cache(512)
 def width(text: str, size: float = TICK_SIZE) -> float:
     """Of the longest line, in CSS pixels."""
     ems = max(
@@ -61,6 +63,27 @@ def cut_parts(text: str, room: float, size: float) -> str:
     if width(text.replace("\n", ", "), size) > room and len(parts) <= 7:
         parts[::2] = [cut(part, 2 * room / (len(parts) + 1) - 6, size) for part in parts[::2]]
     return cut("".join(parts).replace("\n", ", "), room, size)
+
+
+def told_apart(texts: Sequence[str], shorten: Callable[[str], str]) -> list[str]:
+    """Each text shortened. Those that would look alike lose what they share instead."""
+    texts = list(texts)
+    for _ in range(3):
+        short = list(map(shorten, texts))
+        alike = defaultdict(list)
+        for i, text in enumerate(short):
+            alike[text].append(i)
+        groups = [group for group in alike.values() if len({texts[i] for i in group}) > 1]
+        if not groups:
+            break
+        for group in groups:
+            shared = commonprefix([texts[i] for i in group])  # noqa: RUF071  (not of paths)
+            # Whole parts stay, as do the a: of a:b and the letter before the difference.
+            whole = shared[: max(map(shared.rfind, ":\n")) + 1]
+            start = max(len(shared) - shared[-1:].isalnum(), len(whole))
+            for i in group:
+                texts[i] = f"{whole}…{texts[i][start:]}"
+    return short
 
 
 def wrapped(text: str, room: float, size: float = TICK_SIZE) -> list[str]:
@@ -99,10 +122,11 @@ def category_ticks(labels: Sequence[str], slots: Sequence[float]) -> Ticks:
         most = max(text.count("\n") for text in texts) + 1
         fits = all(width(x, size) <= room for x, (_, room) in zip(texts, pairs, strict=True))
         if (fits and most <= 4) or (slot > 100 and size < TICK_SIZE):
-            texts = [boxed(label, room, 3 + fits, size) for label, room in pairs]
+            if not fits:
+                texts = told_apart(labels, partial(boxed, room=slot - 4, most=3, size=size))
             return Ticks(1, texts, size, False, min(most, 3 + fits) * size * 1.6)
     step = math.ceil((17 if len(labels) <= 40 else 45) / slot)
-    texts = [cut_parts(label, 135, 8.5) for label in labels[::step]]
+    texts = told_apart(labels[::step], lambda label: cut_parts(label, 135, 8.5))
     longest = max(width(text, 8.5) for text in texts)
     if longest <= step * slot - 5:
         return Ticks(step, texts, 8.5, False, 14)

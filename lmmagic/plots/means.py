@@ -8,6 +8,7 @@ import numpy as np
 
 from lmmagic.analysis.grid import reference_grid
 from lmmagic.analysis.linear import linear_functions
+from lmmagic.analysis.notes import empty_cells
 from lmmagic.analysis.robust import covariance
 from lmmagic.core.arrays import Floats
 from lmmagic.errors import LmError
@@ -15,13 +16,13 @@ from lmmagic.plots.marks import MOST_KEYED
 from lmmagic.plots.rows import (
     Dimension,
     Groups,
-    brief,
     group_ranges,
     one_group,
 )
 from lmmagic.plots.view import (
     Request,
     View,
+    dimension,
 )
 from lmmagic.words import listing
 
@@ -37,6 +38,7 @@ class Means(NamedTuple):
     low: Floats
     high: Floats
     notes: list[str]
+    averaged: list[str]
 
 
 def _means(request: Request, view: View, across: Dimension | Groups) -> Means:
@@ -82,11 +84,21 @@ def _means(request: Request, view: View, across: Dimension | Groups) -> Means:
     if grid.averaged:
         notes.append(f"Averaged over {listing(grid.averaged, 4)}.")
     if grid.held:
-        held = [f"{label} = {brief(value)}" for label, value in grid.held.items()]
+        held = [f"{x} = {dimension(frame, x).name_of(value, 4)}" for x, value in grid.held.items()]
         notes.append(f"Held at the mean: {listing(held, 4)}.")
+    if outside := outside_model(request, view):
+        notes.append(
+            f"The model doesn't use {listing(outside, word='or')}, so its fit ignores that."
+        )
     if np.isnan(estimate).any():
         notes.append("What the data can't estimate is left out.")
-    return Means(x.astype(float), estimate, low, high, notes)
+    return Means(x.astype(float), estimate, low, high, notes, list(grid.averaged))
+
+
+def outside_model(request: Request, view: View) -> list[str]:
+    """The columns that split the picture, although no predictor is made from them."""
+    used = {x for variable in request.regression.variables for x in variable.inputs}
+    return [d.label for d in view if d and not d.in_model and d.label not in used]
 
 
 def estimable_means(request: Request, view: View, across: Dimension | Groups) -> tuple[View, Means]:
@@ -96,6 +108,15 @@ def estimable_means(request: Request, view: View, across: Dimension | Groups) ->
     if view.facet is not None and request.facet is None:
         # Blocks can hide a three-way interaction and still leave the two-way means known.
         return estimable_means(request, view._replace(facet=None), across)
+    regression = request.regression
+    for position, label in enumerate(regression.formula.term_labels):
+        n_empty, names = empty_cells(regression, position)
+        if n_empty and means.averaged:
+            raise LmError(
+                f"These means would average over cells of {label} that have no rows, such as "
+                f"{names[0]}.",
+                f"Show {listing(means.averaged, 3)} with by= or facet=.",
+            )
     raise LmError(
         "The model can't estimate any of these means, as its predictors overlap.",
         'Choose the "fit" plot with x="fitted", or the "residuals" plot.',

@@ -30,12 +30,13 @@ from lmmagic.plots.rows import (
     sample,
     thinning_note,
 )
-from lmmagic.plots.sheet import Sheet
+from lmmagic.plots.sheet import WIDTH, Sheet
 from lmmagic.plots.steps import Picture, Step, run_for
 from lmmagic.plots.view import Request, asked, dimension
 from lmmagic.words import listing
 
 _HEIGHT = 350
+_Y_AXIS = 65  # about what its labels take of the width
 _MOST_CELLS = 12
 _MOST_LINES = 6
 _CROWD = 500
@@ -80,8 +81,9 @@ def draw_offsets(sheet: Sheet, request: Request) -> None:
 
     steps = picture.steps(run)
     at = edge + 0.6 + np.arange(len(steps))
+    room = (WIDTH - _Y_AXIS - sheet.right_margin) / (at[-1] + 1.1)
     for place, step in zip(at, steps, strict=True):
-        _draw_step(ax, picture, step, place, anchors[step.is_slope], len(steps))
+        _draw_step(ax, picture, step, place, anchors[step.is_slope], len(steps), room)
     ax.axvspan(edge, at[-1] + 0.6, color="#f4f4f4", lw=0, zorder=0)
     heights = [h for step in steps for h in (step.end, step.reach, step.start or step.end)]
     if len(rows) > _CROWD and picture.covariate is None:  # the tails would dwarf the arrows
@@ -195,11 +197,18 @@ def _draw_lines(
 
 
 def _draw_step(
-    ax: Axes, picture: Picture, step: Step, x: float, anchors: tuple[Floats, Floats], n_steps: int
+    ax: Axes,
+    picture: Picture,
+    step: Step,
+    x: float,
+    anchors: tuple[Floats, Floats],
+    n_steps: int,
+    room: float,
 ) -> None:
+    """`room` is the width that each step has for its value."""
     regression = picture.regression
     coef = printed_values(regression)[step.column]
-    size = 10 if n_steps <= 6 else 8.5
+    size = 10 if room > 58 else 8.5
     if np.isnan(coef):
         style: dict[str, Any] = {"ha": "center", "va": "center", "color": GREY, "rotation": 90}
         ax.text(x, 0.5, "not estimable", transform=ax.get_xaxis_transform(), size=size, **style)
@@ -226,13 +235,10 @@ def _draw_step(
         marks.segments(ax, x, step.start, x, step.reach, "gap", colour, lw=7, alpha=0.2)
         share = coef / (step.reach - step.start)
         exact = Fraction(share).limit_denominator(24)
-        text += (
-            f"\n{exact if math.isclose(exact, share) else brief(share, 2)} of gap"
-            if n_steps <= 6
-            else ""
-        )
+        words = f"{exact if math.isclose(exact, share) else brief(share, 2)} of gap"
+        text += f"\n{words}" * bool(width(words, size) < room - 3)
     style = {"ha": "center", "va": "top", "color": colour, "size": size, "gid": "value"}
-    lowered = n_steps > 8 and step.column % 2  # neighbours would touch
+    lowered = room < 46 and step.column % 2  # neighbours would touch
     ax.text(x, 0.975 - 0.075 * lowered, text, transform=ax.get_xaxis_transform(), **style)
 
     if not term:
@@ -272,6 +278,8 @@ def _notes(picture: Picture, steps: list[Step], run: float) -> list[str]:
     if picture.covariate:
         label = picture.covariate.label
         notes.append(f"Heights are at {label} = 0; slopes are the rise from there to {brief(run)}.")
+    if any(not math.isclose(step.reach, step.end) for step in steps if step.end == step.end):
+        notes.append("An arrow on a pale strip is a fraction of that gap.")
     if any(len(step.levels) + step.is_slope > 1 for step in steps):
         notes.append("An interaction starts where the other terms end.")
     if others := [v for v in regression.variables if v.label not in picture.labels]:

@@ -84,7 +84,7 @@ class Dimension:
         if isinstance(x, Factor):
             return _with_missing(Groups(self.label, x.levels, x.levels, x.codes), x.codes < 0)
         found: Any = self.distinct
-        names = [self._name(value, 6) for value in found]
+        names = [self.name_of(value, 6) for value in found]
         codes = np.searchsorted(found, x).astype(np.int8)
         return _with_missing(Groups(self.label, names, found, codes), ~np.isfinite(x))
 
@@ -98,10 +98,10 @@ class Dimension:
         at = np.unique(np.quantile(x[known], [0.1, 0.5, 0.9], method="nearest"))
         codes = np.searchsorted((at[1:] + at[:-1]) / 2, x).astype(np.int8)
         digits = next((d for d in range(3, 15) if len({brief(v, d) for v in at}) == len(at)), 15)
-        names = [self._name(value, digits) for value in at]
+        names = [self.name_of(value, digits) for value in at]
         return _with_missing(Groups(self.label, names, at, codes, nearest=True), ~known)
 
-    def _name(self, value: float, digits: int) -> str:
+    def name_of(self, value: float, digits: int) -> str:
         return str(np.datetime64(int(value), "D")) if self.is_date else brief(value, digits)
 
 

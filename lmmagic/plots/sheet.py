@@ -16,7 +16,7 @@ from matplotlib.transforms import ScaledTranslation
 from lmmagic.errors import LmError
 from lmmagic.plots import labels, spares
 from lmmagic.plots.figure import CSS_DPI, GREY
-from lmmagic.plots.labels import NumberTicks, boxed, cut, literal, width
+from lmmagic.plots.labels import NumberTicks, boxed, cut, literal, told_apart, width
 
 WIDTH, HEIGHT = 720, 300  # CSS pixels, as are all lengths here
 _ROW_HEIGHT = 160  # of each further row of panels
@@ -72,8 +72,13 @@ class Sheet:
 
     def key(self, handles: Sequence[Artist], names: Sequence[str], title: str = "") -> None:
         most = 3 if len(names) <= 4 else 2 if len(names) <= 6 else 1
-        names = [boxed(name, _KEY_ROOM, most) for name in names]
+        names = told_apart(names, lambda name: boxed(name, _KEY_ROOM, most))
         self._key = handles, names, boxed(title, _KEY_ROOM + 30, 2)
+
+    @property
+    def right_margin(self) -> float:
+        handles, names, title = self._key
+        return max([width(title) - 34, *map(width, names)]) + 56 if handles else 24
 
     def finish(self) -> Figure:
         note = " ".join(dict.fromkeys(self.notes))
@@ -85,9 +90,7 @@ class Sheet:
         foot = 5 + 14 * len(note.splitlines())
         strip = 17 * any(self.titles)
         top = 29 + strip - 3 * bool(strip)
-        handles, names, title = self._key
-        key_width = max([width(title) - 34, *map(width, names)]) + 56 if handles else 0
-        right = max(key_width, 24)
+        right = self.right_margin
 
         tall = (self.height - top - foot - 40) / self.n_rows
         leading = axes[:1] if self.shared else axes
@@ -103,13 +106,14 @@ class Sheet:
         between = strip + 8 + (0 if self.shared else below + 19)
         tall = (self.height - top - bottom + between) / self.n_rows - between
 
+        titles = told_apart(self.titles, lambda title: cut(title, wide + 8, 10))
         for i, ax in enumerate(axes):
             row, column = divmod(i, self.n_columns)
             x, y = left + column * (wide + gap), self.height - top - tall - row * (tall + between)
             ax.set_position((x / WIDTH, y / self.height, wide / WIDTH, tall / self.height))
             ax.set_in_layout(True)
-            if self.titles[i]:
-                ax.set_title(literal(cut(self.titles[i], wide + 8, 10)))
+            if titles[i]:
+                ax.set_title(literal(titles[i]))
             if self.shared and column:
                 ax.tick_params(axis="y", labelleft=False)
             if self.shared and i + self.n_columns < len(axes):
@@ -199,7 +203,7 @@ class Sheet:
         step = math.ceil(len(names) * 11 / tall)
         size = labels.TICK_SIZE if tall / len(names) > 15 else 8
         spellings = (
-            [labels.cut_parts(name, 260, size) for name in own[::step]]
+            told_apart(own[::step], lambda name: labels.cut_parts(name, 260, size))
             for own in (names, *self.shorter)
         )
         names = min(spellings, key=_n_cut)
