@@ -179,4 +179,6 @@ def unknown_argument(lead: str, key: str, known: Sequence[str]) -> LmError:
             "Fit it with statsmodels' GLM or R's glm. Without family=, a 0/1 response gives a "
             "linear probability model.",
         )
+    if key == "offset":
+        return LmError(f"{lead} called {key}.", "Put it in the formula, as in y ~ x + offset(z).")
     return LmError(f"{lead} called {key}.", suggest(key, known))

@@ -32,7 +32,9 @@ _LARGEST = 1e140  # beyond this and its inverse, sums of squares overflow or van
 class Regression:
     formula: Formula
     frame: Frame
-    specs: dict[str, Any]  # the codings that were asked for, by the factor's label
+    specs: dict[
+        str, Any
+    ]  # the codings asked for, by label; as in R, a removed factor keeps its own
     codings: dict[str, Coding]  # every factor's, in the formula's order
     contrast_coded: list[set[str]]  # by term; its other factors get an indicator for each level
     design: Design
@@ -134,8 +136,7 @@ class Regression:
         if _variables_of(formula) != _variables_of(self.formula):
             scope = frame.scope.within(namespace or {})
             frame = build_frame(formula, scope, frame.subset, frame.weights_option)
-        kept = {k: spec for k, spec in self.specs.items() if k in frame.variables}
-        fitted = fit_regression(formula, frame, kept | specs_by_label(frame, specs))
+        fitted = fit_regression(formula, frame, self.specs | specs_by_label(frame, specs))
         return replace(fitted, data_name=self.data_name, bundled=self.bundled)
 
 
@@ -202,7 +203,7 @@ def fit_regression(formula: Formula, frame: Frame, specs: dict[str, Any]) -> Reg
     _check_width(formula, frame, coded)
     codings = {label: _coding(label, factor, specs.get(label)) for label, factor in factors.items()}
     # A matrix may be edited later, so what is kept is the coding that it gave.
-    specs = {label: codings[label].scheme or codings[label] for label in specs}
+    specs = specs | {k: coding.scheme or coding for k, coding in codings.items() if k in specs}
 
     def part(label: str, contrasts: set[str]) -> Floats | int:
         if label not in factors:

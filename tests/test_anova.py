@@ -186,3 +186,12 @@ def test_printed_tables_are_rs(rscript):
         ours = "\n".join(map(repr, (anova(b), anova(a, b), anova(a, b, test="LRT")))).split("\n")
         for line in printed.split("\n"):  # our lines may go on, with η²
             assert line.startswith("Signif") or any(x.startswith(line.rstrip()) for x in ours), line
+
+
+@pytest.mark.parametrize("right", ["0 + wool + tension", "wool * tension"])
+def test_a_formula_in_the_steps_has_the_rss_beside_it(right):
+    steps = repr(anova(lm(f"breaks ~ {right}", WARPBREAKS), type=2).steps())
+    rows = re.findall(r"(?:Smaller|Larger) +(breaks ~ .*?)  +([\d.]+) ", steps)
+    assert len(rows) >= 5
+    for formula, rss in rows:
+        assert lm(formula, WARPBREAKS).rss == pytest.approx(float(rss), abs=0.05)

@@ -144,3 +144,19 @@ def test_a_coding_for_a_column_outside_the_model():
 def test_a_level_without_weight_is_named(level):
     model = lm("weight ~ group", PLANTS.assign(w=(PLANTS.group != level) * 1), weights="w")
     assert any(f"every row of {level} has a weight of 0" in note for note in model.notes)
+
+
+def test_polynomials_at_given_scores():
+    in_r = [[0.7715167, 0.2672612], [-0.6172134, 0.5345225], [-0.1543033, -0.8017837]]
+    assert_allclose(lmmagic.contr_poly(3, scores=[2, 0.5, 1]), in_r, atol=1e-7)
+    teeth = lmmagic.datasets.load("ToothGrowth")
+    model = lm("len ~ C(dose, contr.poly(3, scores = c(0.5, 1, 2)))", teeth)
+    assert_allclose(model.model_matrix().iloc[[20, 0, 10], 1:], in_r, atol=1e-7)
+    for scores in ([1, 2], [1, 1, 2], list("abc"), [1, 2, np.inf]):
+        with pytest.raises(LmError, match="3 different numbers"):
+            lmmagic.contr_poly(3, scores)
+
+
+def test_a_coding_comes_back_with_its_factor(d):
+    model = lm("y ~ x + a", d, contrasts={"a": "sum"})
+    pd.testing.assert_series_equal(model.update(". ~ . - a").update(". ~ . + a").coef, model.coef)

@@ -90,3 +90,12 @@ def test_many_levels_are_folded_and_still_add_up():
     assert result.to_html().count("<details>") == 2
     sums = [value(re.split(" [=≈] ", line)[0]) for _, line in group_lines(result)]
     assert_allclose(sums, data.groupby("g").y.mean(), atol=1e-4)
+
+
+@pytest.mark.parametrize("right", ["year", "year + I(year^2)"])
+def test_the_printed_equation_gives_the_fitted_values_where_terms_cancel(right):
+    data = pd.DataFrame({"year": range(2015, 2025), "y": [52, 55, 61, 64, 70, 69, 73, 72, 74, 71]})
+    model = lm(f"y ~ {right}", data)
+    code = re.search("ŷ = (.*)", repr(model.equation()))[1]
+    code = code.translate({ord("−"): "-", ord("·"): "*", ord("^"): "**", ord("I"): ""})
+    assert_allclose(data.eval(code), model.fitted, atol=0.01 * data.y.std())

@@ -119,7 +119,7 @@ def test_a_removal_that_picks_rows_gets_none(d):
     ("term", "advice"),
     [
         ("logit(x)", "log(p / (1 - p))"),
-        ("polym(x, y)", "poly(x, 2) * poly(z, 2)"),
+        ("polym(x, y)", "poly(x, z, degree = 2)"),
         ("polly(x, 2)", "mean poly?"),
         ("rank(x)", ".rank()"),
         ("cut(x, seq(0, 9, 3))", "1:5"),
@@ -137,3 +137,16 @@ def test_advice_on_functions(d, term, advice):
 def test_a_bare_f_is_false(d):
     with pytest.raises(LmError, match='write "F", in quotes'):
         lm("y ~ x", d.assign(sex=np.resize(["F", "M"], len(d))), subset="sex == F")
+
+
+def test_idioms_of_textbooks_give_rs_numbers():
+    cars, warp = datasets.load("mtcars"), datasets.load("warpbreaks")
+    m = lm("mpg ~ wt", cars)
+    assert_allclose(lm("mpg ~ wt", cars, weights="1/fitted(m)^2").coef, [33.31281158, -4.162953038])
+    assert_allclose(lm("abs(residuals(m)) ~ fitted(m)").coef, [2.466742549823, -0.006276593759])
+    assert_allclose(lm("breaks ~ C(tension, base = 2)", warp).coef, [26.388889, 10, -4.722222])
+    assert m.predict(cars, "pred").equals(m.predict(cars, "prediction"))
+    gaps = cars.assign(hp=cars.hp.where(cars.am == 1))
+    assert lm("mpg ~ wt", gaps, subset="complete.cases(gaps)").nobs == cars.am.sum()
+    with pytest.raises(LmError, match="another order"):
+        lm("mpg ~ wt + I(fitted(m)^2)", cars.iloc[::-1])

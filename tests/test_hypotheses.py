@@ -187,6 +187,17 @@ def test_large_designs_are_folded_and_need_no_grid():
         ("mpg ~ wt + I(wt^2)", "(Intercept)", "the mean of mpg, at wt = 0"),
         ("mpg ~ wt + log(wt)", "wt", "the slope of wt, apart from what log(wt) adds"),
         ("mpg ~ 0 + am + auto", "am", "what am = 1 adds, holding auto fixed"),
+        (
+            "mpg ~ wt + I(wt^2) + hp + I(wt^2 * hp)",
+            "I(wt^2)",
+            "the curvature in wt (the multiplier of I(wt^2)), at hp = 0",
+        ),
+        ("mpg ~ wt + offset(wt)", "wt", "the slope of wt, apart from what offset(wt) adds"),
+        (
+            "mpg ~ factor(cyl) + wt + cyl:wt",
+            "factor(cyl)6",
+            "cyl 6 minus cyl 4, apart from what wt:cyl adds, holding wt fixed",
+        ),
         ("mpg ~ am + vs", "am", "am 1 minus am 0, holding vs fixed"),
     ],
 )
@@ -198,3 +209,19 @@ def test_columns_that_cannot_change_alone(formula, term, sentence):
 def test_levels_that_two_factors_share_are_named_in_full():
     model = lm("mpg ~ factor(cyl) + factor(gear)", datasets.load("mtcars"))
     assert model.hypotheses().formulas["factor(gear)4"] == "μ[gear=4] − μ[gear=3]"
+
+
+@pytest.mark.parametrize("right", ["dose", "poly(dose, 1)", "supp * dose"])
+def test_weights_of_a_lack_of_fit_model_apply_to_its_means(right):
+    teeth = datasets.load("ToothGrowth").iloc[3:]
+    model = lm(f"len ~ {right} + factor(dose)", teeth)
+    cells = teeth.dose.map("{:g}".format)
+    cells = teeth.supp.astype(str) + ":" + cells if "supp" in right else cells
+    means, names = model.fitted.groupby(cells).mean(), ["(Intercept)", "factor(dose)1"]
+    weights = model.hypotheses().to_frame().loc[names, means.index]
+    np.testing.assert_allclose(weights @ means, model.coef[names])
+
+
+def test_a_level_without_weight_is_in_no_formula(d):
+    model = lm("y ~ a", d, weights='as.numeric(a != "a")')
+    assert model.hypotheses().formulas.tolist() == ["μ[c]", "μ[b] − μ[c]", ""]

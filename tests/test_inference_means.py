@@ -231,3 +231,10 @@ def test_a_number_named_as_if_it_had_levels():
 def test_a_setting_outside_a_functions_domain():
     with pytest.raises(LmError, match=r"(?s)undefined at wt = -1\..*at="):
         emmeans(lm("mpg ~ log(wt)", datasets.load("mtcars")), "wt", at={"wt": [2, -1]})
+
+
+def test_a_slope_includes_an_offset_of_its_predictor_and_says_so(d):
+    slopes = emtrends(lm("y ~ a * x + offset(x)", d), "a", var="x")
+    plain = emtrends(lm("y ~ a * x", d), "a", var="x")
+    np.testing.assert_allclose(slopes.to_frame().estimate, plain.to_frame().estimate)
+    assert "Slopes include what offset(x) adds." in slopes.notes

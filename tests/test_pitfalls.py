@@ -680,3 +680,22 @@ def test_pythons_spellings(fit, d, python, r, imports):
     model = fit(f"y ~ {python}", d)
     same(model, expected)
     assert_allclose(model.predict(d[4:6]), expected.fitted[4:6])
+
+
+@pytest.mark.parametrize("spelling", ["{}:1{}", "{} ft {} in", "{}'{}\"", "{}:0{} pm", "{}h {}min"])
+def test_a_measurement_in_two_units_is_no_factor(fit, spelling):
+    data = {"y": range(40), "v": [spelling.format(5 + i % 4, i % 5) for i in range(40)]}
+    assert "in one unit" in refusal(fit, "y ~ v", data)
+    assert len(fit("y ~ factor(v)", data).coef) == 20
+
+
+def test_quoted_text_that_no_value_can_equal(fit, d):
+    d["job"] = d.b == "u"
+    for subset in ('job != "True"', 'x != "four"', 'job %in% c("yes")'):
+        assert "without quotes" in refusal(fit, "y ~ x", d, subset=subset)
+    assert fit("y ~ x", d, subset='job == "TRUE" & x != "4"').nobs == 4
+
+
+def test_durations_name_their_levels(fit, d):
+    model = fit("y ~ factor(t)", d.assign(t=pd.to_timedelta([10, 20, 90] * 3, "min")))
+    assert list(model.coef.index[1:]) == ["factor(t)0:20:00", "factor(t)1:30:00"]

@@ -109,9 +109,22 @@ class Equation(Result):
         )
         return [note] * bool(aliased)
 
+    def _formats(self, digits: int) -> list[str]:
+        """Each part's, with more digits where large terms cancel, as in year + I(year^2)."""
+        fit = self._regression.fit
+        allowed = 10.0 ** (2 - digits) / 2 * np.sqrt(fit.total)
+        for shown in range(digits, 16):
+            specs = [_format(self._coef[part.columns], shown) for part in self._parts]
+            rounded = self._coef.copy()
+            for part, spec in zip(self._parts, specs, strict=True):
+                rounded[part.columns] = [float(format(x, spec)) for x in rounded[part.columns]]
+            if not allowed or np.linalg.norm(fit.r @ (rounded - self._coef)) <= allowed:
+                break
+        return specs
+
     def _blocks(self, style: Style) -> list[Block]:
         regression = self._regression
-        specs = [_format(self._coef[part.columns], style.digits) for part in self._parts]
+        specs = self._formats(style.digits)
         spec_of = {j: s for part, s in zip(self._parts, specs, strict=True) for j in part.columns}
         symbols, first = _symbols(regression), 1 - regression.design.intercept
         betas = [f"+ β{str(j + first).translate(_SUBSCRIPTS)}{x}" for j, x in enumerate(symbols)]

@@ -15,7 +15,7 @@ import numpy as np
 
 from lmmagic.core.arrays import Floats, Ints
 from lmmagic.core.cells import find_cells
-from lmmagic.core.design import Predictors, column_order
+from lmmagic.core.design import Predictors, Product, column_order
 from lmmagic.formula.terms import Term
 from lmmagic.regression import Regression
 
@@ -110,32 +110,47 @@ def tangles(regression: Regression) -> dict[int, Tangle]:
         others = dropped[involved[j]]
         same = product[others] == product[j]
         if same.any() and product[j] not in solved:
-            solved[product[j]] = _solve(
-                regression, np.flatnonzero((product == product[j]) & ~fit.aliased)
-            )
+            linked = involved[:, product[dropped] == product[j]].any(axis=1)
+            columns = np.flatnonzero(np.isin(product, product[linked]) & ~fit.aliased)
+            products = [design.products[place] for place in set(product[columns].tolist())]
+            solved[product[j]] = _solve(regression, columns, design.products[product[j]], products)
         cells = solved[product[j]].get(j) if same.any() else None
         found[j] = Tangle(cells, not same.any(), others[~same].tolist())
     return found
 
 
-def _solve(regression: Regression, columns: Ints) -> dict[int, CellWeights]:
-    """The weights for columns that share their covariates, by inverting their rows of codes."""
-    design, every = regression.design, regression.reduction.cells
+def _solve(
+    regression: Regression, columns: Ints, shared: Product, products: list[Product]
+) -> dict[int, CellWeights]:
+    """The weights for these columns, by inverting their rows of codes.
+
+    A covariate beyond the `shared` ones must follow from the cell, as x does from factor(x).
+    """
+    design, reduction, known = regression.design, regression.reduction, regression.frame.predictors
     own = {
         label
         for j in set(regression.assign[columns].tolist())
         if j
         for label in regression.terms[j - 1]
     }
-    cells = find_cells({x: every.codes[x] for x in regression.codings if x in own}, len(every))
-    if len(cells) * design.width > _MOST_SOLVED:
+    every = reduction.cells
+    counted = np.flatnonzero(reduction.values[0, : len(every)])  # cells that have weight
+    codes = {x: every.codes[x][counted] for x in regression.codings if x in own}
+    cells = find_cells(codes, len(counted))
+    if len(cells) * design.width > _MOST_SOLVED or any(set(shared) - set(x) for x in products):
         return {}
     anywhere, ones = np.zeros(len(cells), int), np.ones(len(cells))
-    predictors = Predictors(
-        len(cells),
-        {label: cells.codes.get(label, anywhere) for label in regression.codings},
-        {v.label: [ones] * len(v.suffixes) for v in regression.variables if not v.is_factor},
-    )
+    covariates = {label: [ones] * len(values) for label, values in known.covariates.items()}
+    for label, k in set().union(*products) - set(shared):
+        values = known.covariates[label][k]
+        in_cells = values[every.example[counted[cells.example]]]
+        expected = np.full(len(every), np.nan)
+        expected[counted] = in_cells[cells.of_row]
+        if (np.abs(values - expected[every.of_row]) > 1e-9 * np.abs(in_cells).max()).any():
+            return {}
+        covariates[label][k] = in_cells
+    factors = {label: cells.codes.get(label, anywhere) for label in regression.codings}
+    predictors = Predictors(len(cells), factors, covariates)
     inverse = np.linalg.pinv(design.matrix(predictors)[:, columns])
     inverse[np.abs(inverse) < 1e-10] = 0
     return {

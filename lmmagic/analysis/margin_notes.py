@@ -56,6 +56,8 @@ def basis_notes(margins: Margins) -> list[str]:
         averaged
     )
     notes += [f"Held at {listing(held)}."] * bool(held)
+    offsets = [x for x, offset in regression.frame.offsets.items() if margins.var in offset.inputs]
+    notes += [f"Slopes include what {offset} adds." for offset in offsets]
     return notes + at_mean_notes(margins)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from functools import cache
 
 import numpy as np
@@ -18,6 +19,7 @@ from lmmagic.analysis.phrases import (
 )
 from lmmagic.analysis.variables import locked_switches, powers, short_name, ties
 from lmmagic.formula.frame import Variable
+from lmmagic.formula.terms import Term
 from lmmagic.regression import Regression
 from lmmagic.words import listing
 
@@ -56,6 +58,7 @@ class _Writer:
         self.frame = regression.frame
         self.names = {v.label: short_name(v) for v in regression.variables}
         self.ties = ties(regression.frame)
+        self.holding = {x: [term for term in regression.terms if x in term] for x in self.ties}
         self.contrast = cache(lambda x, j: contrast_phrase(self.names[x], regression.codings[x], j))
         self.reference = cache(lambda x: reference_phrase(self.names[x], regression.codings[x]))
 
@@ -122,30 +125,56 @@ class _Writer:
             and variable.label not in variable.inputs
         )
 
+    def _is_monomial(self, label: str) -> bool:
+        variable = self.frame.variables[label]
+        return not variable.is_factor and (label in variable.inputs or bool(powers(variable)))
+
+    def _exponents(self, term: Term) -> Counter[str]:
+        exponents: Counter[str] = Counter()
+        for variable in (self.frame.variables[label] for label in term):
+            if not variable.is_factor:
+                exponents.update(powers(variable) or [variable.label])
+        return exponents
+
     def _conditions(self, context: Context) -> str:
         """What must be 0, what changes along with this term, and what is held."""
         variables = self.frame.variables
         named = {*context.term, *context.at_reference, *context.at_zero}
-        zero, apart = list(context.at_zero), []
+        zero = list(context.at_zero)
+        apart: list[str] = []
         changing = [x for x in context.term if x in context.contrasts or not variables[x].is_factor]
         for label in changing:
-            for other in () if self._is_derived(variables[label]) else self.ties.get(label, ()):
-                exponents = powers(variables[other]) if label in variables[label].inputs else None
-                if exponents is not None:  # beside I(x * z), x's slope is that at z = 0
-                    zero += [x for x, power in exponents.items() if x != label or power > 1]
-                elif other not in named:
-                    apart.append(other)
+            for other in self.ties.get(label, ()):
+                terms = self.holding[other]
+                if self._is_monomial(label) and self._is_monomial(other):
+                    # Beside I(x * z), x's slope is that at z = 0.
+                    exponents = self._exponents(context.term)
+                    theirs = (self._exponents(x) for x in terms if context.contrasts.issubset(x))
+                    zero += [x for more in theirs if more >= exponents for x in more - exponents]
+                elif other not in named and not self._is_derived(variables[label]):
+                    apart += map(":".join, terms)
+        if len(changing) == 1:
+            inputs = set(variables[changing[0]].inputs)
+            apart += [x for x, offset in self.frame.offsets.items() if inputs & set(offset.inputs)]
         said = self._at_zero(list(dict.fromkeys(zero)))
         if apart:
-            said += f", apart from what {listing(list(dict.fromkeys(apart)), 3)} adds"
+            apart = list(dict.fromkeys(apart))
+            said += f", apart from what {listing(apart, 3)} add{'s' * (len(apart) == 1)}"
         return said + self._held({*named, *zero}) if changing else said
 
     def _at_zero(self, labels: list[str]) -> str:
+        variables = self.frame.variables
+        # With x at 0, I(x * z) is 0 too.
+        labels = [
+            x
+            for x in labels
+            if x not in self.ties or set(powers(variables[x]) or ()).isdisjoint(labels)
+        ]
         if len(labels) > 4:
             return f", with {listing(labels, 3)} at 0"
         places = []
         for label in labels:
-            variable = self.frame.variables.get(label)
+            variable = variables.get(label)
             if variable is None:
                 places.append(f"{label} = 0")
             elif variable.node.function in ("center", "scale") and len(variable.node.args) == 2:
@@ -156,7 +185,7 @@ class _Writer:
                 )
             elif len(variable.suffixes) > 1:
                 places.append(f"0 in every column of {label}")
-            elif label in variable.inputs or not set(powers(variable) or ()).intersection(labels):
+            else:
                 places.append(f"{self.names[label]} = 0")
         return f", at {listing(places)}" if places else ""
 

@@ -92,7 +92,9 @@ def contrast_phrase(name: str, coding: Coding, column: int) -> Contrast:
         return Contrast(name=f"the {trend} trend over the levels of {name}")
     groups = _by_weight(weights)
     if len(groups) != 2:
-        formula = spelled(weights, levels) or "with these weights"
+        # A level such as 2 would read as part of the sum.
+        names = [x if x[0].isalpha() else f"μ[{x}]" for x in levels]
+        formula = spelled(weights, names) or "with these weights"
         return Contrast(name=f"the contrast {formula} of {name}")
     (_, lower), (weight, upper) = sorted(groups.items())
     k = len(levels)

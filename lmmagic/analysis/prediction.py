@@ -37,7 +37,10 @@ def predict(
     vcov: str | None,
 ) -> pd.Series | pd.DataFrame:
     if interval is not None:
-        check_choice("interval", interval, ("confidence", "prediction"))
+        kinds = ("confidence", "prediction")
+        # R's books shorten these to "conf" and "pred".
+        whole = (kind for kind in kinds if str(interval) and kind.startswith(str(interval)))
+        interval = check_choice("interval", next(whole, interval), kinds)
     frame = regression.frame
     new = None if newdata is None else NewData(_as_rows(newdata), frame.scope)
     rows = _Rows(frame.predictors, frame.offset) if new is None else _new_rows(frame, new)

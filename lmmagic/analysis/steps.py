@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -15,7 +16,9 @@ from lmmagic.display import numbers
 from lmmagic.display.blocks import Block, Column, Equations, Fold, Heading, Paragraph, Table
 from lmmagic.display.numbers import Style
 from lmmagic.display.result import Result
+from lmmagic.formula.terms import contrast_coded
 from lmmagic.regression import Regression
+from lmmagic.words import listing
 
 _MOST_TERMS = 20
 
@@ -65,10 +68,7 @@ def term_steps(regression: Regression, tests: TermTests) -> Steps:
         before = tests.adjusted_for(position)
         kept, effects = sequential_effects(fit, columns_of(tests.regression, before))
         explained = effects[formula.intercept :]
-        texts = [
-            formula.spelled_out([formula.terms[i] for i in sorted(x)])
-            for x in (before, [*before, position])
-        ]
+        texts = [_described(regression, sorted(x)) for x in (before, [*before, position])]
         if tests.type == 3:
             texts[0] = f"without the sum-coded columns of {formula.term_labels[position]}"
         smaller = Stage(texts[0], fit.total - float(explained @ explained), fit.nobs - len(kept))
@@ -76,6 +76,15 @@ def term_steps(regression: Regression, tests: TermTests) -> Steps:
         larger = Stage(texts[1], smaller.rss - sum_sq, smaller.df_residual - df)
         steps.append(Step(formula.term_labels[position], smaller, larger, full, fit.total))
     return Steps(steps)
+
+
+def _described(regression: Regression, positions: list[int]) -> str:
+    """Some of a model's terms: as a formula, unless that would code their factors otherwise."""
+    formula = replace(regression.formula, terms=tuple(regression.terms[i] for i in positions))
+    coded = [regression.contrast_coded[i] for i in positions]
+    if contrast_coded(formula, regression.codings) == coded:
+        return formula.spelled_out()
+    return f"with only the full model's columns for {listing(formula.term_labels)}"
 
 
 class Steps(Result):

@@ -64,7 +64,7 @@ class Scheme(NamedTuple):
             matrix = np.where(row < column, column - k, column) / k
             names = [f"{levels[j]}-{levels[j - 1]}" for j in range(1, k)]
         elif self.name == "poly":
-            matrix = _polynomials(k)
+            matrix = _polynomials(np.arange(k, dtype=float))
             names = [".L", ".Q", ".C", *(f"^{j}" for j in range(4, k))][: k - 1]
         else:
             base = self.base_position(levels)
@@ -86,13 +86,14 @@ def scheme_named(name: str) -> Scheme:
     return Scheme(short)
 
 
-def _polynomials(k: int) -> Floats:
+def _polynomials(scores: Floats) -> Floats:
+    k = len(scores)
     if k > _MOST_POLYNOMIAL_LEVELS:
         raise LmError(
             f"Polynomial contrasts are limited to {_MOST_POLYNOMIAL_LEVELS} levels, not {k:,}.",
             "Choose another coding, or use the variable as a number, with poly(x, 2).",
         )
-    scores = np.arange(k) - (k - 1) / 2
+    scores = scores - scores.mean()
     basis = np.full((k, k), k**-0.5)
     for degree in range(1, k):
         column = scores * basis[:, degree - 1]
@@ -181,9 +182,18 @@ def contr_sdif(levels: Levels) -> pd.DataFrame:
 
 
 @checked
-def contr_poly(levels: Levels) -> pd.DataFrame:
-    """Linear, quadratic and higher trends over equally spaced levels."""
-    return _matrix(Scheme("poly"), levels)
+def contr_poly(levels: Levels, scores: Any = None) -> pd.DataFrame:
+    """Linear, quadratic and higher trends over the levels: equally spaced, or at their `scores`."""
+    matrix = _matrix(Scheme("poly"), levels)
+    if scores is None:
+        return matrix
+    places = pd.to_numeric(pd.Series(np.ravel(scores)), errors="coerce").to_numpy(float)
+    if not len(matrix) == len(places) == len(set(places)) or not np.isfinite(places).all():
+        raise LmError(
+            f"scores must be {len(matrix)} different numbers, one for each level.",
+            "Give the levels' values in their order, such as the doses 0.5, 1 and 2.",
+        )
+    return pd.DataFrame(_polynomials(places / np.abs(places).max()), matrix.index, matrix.columns)
 
 
 @checked

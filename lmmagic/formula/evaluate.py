@@ -27,6 +27,7 @@ Memory = dict[tuple[int, int], Any]  # by the place of the call that learnt it
 
 _PATSY_TRANSFORMS = ("cr", "cc", "te")
 _LIST_ITEM = limits.ARRAY_ENTRIES // (5 * limits.LIST_LENGTH)  # lists are slow as well as large
+_OF_A_MODEL = {"fitted": "fitted", "residuals": "residuals", "resid": "residuals"}
 _NO_LINEAR_MODEL = {"s", "lo", "Surv"}
 
 
@@ -116,7 +117,9 @@ class Evaluation:
             plain = python.for_python(owner)
             if isinstance(owner, Column) and not hasattr(plain, name):
                 raise self.scope.unknown(label)
-            owner = getattr(plain, name)
+            source, owner = owner, getattr(plain, name)
+            if not isinstance(source, (Column, pd.Series)):  # as m.fitted, which has its own rows
+                self.scope.check_aligned(label, owner)
         return snapshot(owner)
 
     def _index(self, node: Node) -> Any:
@@ -250,11 +253,14 @@ class Evaluation:
             return self._center(node)
         if name == "hypr":
             return self._hypr(arguments)
-        if name == "C" and len(arguments) == 2 and arguments[1].text in TITLES:  # R's C(a, sum)
-            learn = partial(self._learn, node)
-            return functions.LEARNING[name](
-                learn, self.value(arguments[0]), Scheme(arguments[1].text)
-            )
+        if name in _OF_A_MODEL and len(arguments) == 1:
+            model = self.value(arguments[0])
+            if isinstance(model, Column) or not hasattr(model, _OF_A_MODEL[name]):
+                raise LmError(f"{name}() needs a fitted model.", f"Write {name}(m).")
+            return self._attributes(model, deparse.deparse(arguments[0]), _OF_A_MODEL[name])
+        if name == "C" and len(arguments) > 1 and arguments[1].text in TITLES:  # R's C(a, sum)
+            coding = arguments[1]._replace(kind="constant", value=Scheme(arguments[1].text))
+            arguments = (arguments[0], coding, *arguments[2:])
         function = functions.LEARNING.get(name) or functions.PLAIN.get(name)
         if function is None:
             return self._call_python(node, self._other_function(node.args[0]))

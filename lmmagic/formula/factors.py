@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -56,6 +57,8 @@ def to_factor(x: Any) -> Factor:
     if not isinstance(vector, Factor):
         if isinstance(x, Column) and x.is_date:
             return numbers_to_factor(as_numbers(x), _date_label)
+        if isinstance(x, Column) and x.raw.dtype.kind == "m":
+            return numbers_to_factor(as_numbers(x), lambda days: str(datetime.timedelta(days)))
         if isinstance(x, Column) and x.raw.dtype.kind in "iu":
             return numbers_to_factor(x.raw)  # a float would merge long ids
         if isinstance(x, Column) and x.raw.dtype.kind == "f" and x.raw.dtype.itemsize == 4:
@@ -258,8 +261,20 @@ def as_numeric(learn: Learn, /, x: Any) -> Floats:
     return vector.recode(levels).lookup(np.arange(len(levels)) + 1.0)
 
 
-def with_coding(learn: Learn, /, data: Any, contrast: Any = None, levels: Any = None) -> Factor:
+def with_coding(
+    learn: Learn, /, data: Any, contrast: Any = None, levels: Any = None, base: Any = None
+) -> Factor:
     """C(a, Sum), as in patsy and in R."""
+    if isinstance(levels, (int, float)):
+        raise LmError(
+            "C() can't take a number of contrasts: a coding here never changes the fit.",
+            "For a straight trend alone, use the variable as a number, as in as.numeric(a).",
+        )
+    if base is not None:
+        contrast = Scheme("treatment") if contrast is None else contrast
+        if not isinstance(contrast, Scheme) or contrast.name not in ("treatment", "sum"):
+            raise LmError("This coding has no base.", "Write C(a, base = 2).")
+        contrast = contrast._replace(base=base)
     return factor(learn, data, levels)._replace(coding=contrast)
 
 

@@ -25,6 +25,16 @@ def is_na(x: Any) -> Factor:
     return logical(is_missing(as_vector(x)))
 
 
+def complete_cases(x: Any, *more: Any) -> Factor:
+    gaps = [
+        part.isna().any(axis=1).to_numpy()
+        if hasattr(part, "columns")
+        else is_missing(as_vector(part))
+        for part in (x, *more)
+    ]
+    return logical(~np.any(gaps, axis=0))
+
+
 def log(x: Any, base: Any = None) -> Any:
     if base is None:
         return arithmetic(np.log, x)
@@ -123,6 +133,7 @@ PLAIN: dict[str, Callable[..., Any]] = {
     "I": identity,
     "offset": identity,
     "is.na": is_na,
+    "complete.cases": complete_cases,
     "log": log,
     "round": round_,
     "pow": lambda x, y: arithmetic(np.power, x, y),
@@ -157,8 +168,9 @@ PLAIN: dict[str, Callable[..., Any]] = {
 INSTEAD = {
     "ln": "Did you mean log?",
     **dict.fromkeys(("logit", "qlogis"), "For a proportion p, write log(p / (1 - p))."),
-    "polym": "Write poly(x, 2) * poly(z, 2), which also has the products of higher degree.",
+    "polym": "Write poly(x, z, degree = 2).",
     "rank": 'Make the ranks a column first: data["r"] = data["x"].rank().',
+    "reorder": 'Put the levels in order with factor(a, levels = c("low", "high")).',
     "seq": "Write a range such as 1:5 or 10 * (0:5), or list the values with c(…).",
 }
 # The names of these functions' arguments are the user's own, and keep their dots.

@@ -93,10 +93,17 @@ def matrix(data: Any, nrow: Any = None, ncol: Any = None, byrow: bool = False) -
         ) from None
 
 
-def coding(name: str, /, n: Any = None, base: Any = None, centered: bool = False) -> Any:
+def coding(
+    name: str, /, n: Any = None, base: Any = None, centered: bool = False, scores: Any = None
+) -> Any:
     """R's contr.* functions. Without `n`, or to find `base` by name, they wait for the levels."""
     if base is not None and name not in ("treatment", "sum"):
         raise LmError(f"contr.{name} has no base.", "Use contr.treatment(base = …).")
+    if scores is not None:
+        if name != "poly":
+            raise LmError(f"contr.{name} has no scores.", "Use contr.poly(scores = …).")
+        scores = as_numbers(scores)
+        return MATRIX_FUNCTIONS[name](len(scores) if n is None else n, scores)
     if n is None or (isinstance(base, str) and isinstance(n, (int, float))):
         n_levels = None if n is None else len(level_labels(n))  # type: ignore[arg-type]
         return Scheme(name, base, check_flag("centered", centered), n_levels)

@@ -17,10 +17,17 @@ from lmmagic.syntax import deparse
 from lmmagic.words import listing, quoted
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+# A measurement in two units: 22:04 or 5'10" or 1 h 20 min.
+_COMPOUND = re.compile(
+    r"\d+(:\d\d){1,2}([.,]\d+)?\s*([ap]\.?m\.?)?"
+    r"|\d+\s*(['’′]|ft|feet|foot|h|hrs?|hours?|m|mins?|st|lbs?)\.?\s*\d[\d.]*\s*[a-z\"'”’″.]{0,7}",
+    re.IGNORECASE,
+)
 # A number as people write it: 3,5 or 1 200 or $12 or (4.5) or 12 kg or <0.1.
 _MEASUREMENT = re.compile(
     r"['(<>~≤≥]?\s*[-+−–]?[$€£¥]?\s*[-+−–]?[.,]?\d[\d.,'’\s]*([eE][-+]?\d+)?"
-    r"([^\W\d]|[%°$€£*/)\s]){0,12}[-.]?"
+    r"([^\W\d]|[%°$€£*/)\"”″\s]){0,12}[-.]?"
+    rf"|(?i:{_COMPOUND.pattern})"
 )
 _DECIMAL = re.compile(r"[-+−]?\d*[.,]\d+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}")
@@ -48,6 +55,8 @@ def not_numbers(name: str, factor: Factor, role: str = "numbers are needed") -> 
 
 def _conversion(name: str, words: list[str]) -> str:
     column = f"data[{name.strip('`')!r}]"
+    if any(_COMPOUND.fullmatch(word) for word in words):
+        return "Make a column that has each value in one unit, such as minutes or inches."
     if any(re.search(r"\d,\d", word) for word in words):
         first = 'Read the file with pd.read_csv(…, decimal=",") or thousands=",", or correct'
     elif any(_MEASUREMENT.fullmatch(word) for word in words):

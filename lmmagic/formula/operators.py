@@ -142,10 +142,13 @@ def check_mentioned(column: Any, values: Any) -> list[str]:
     if not isinstance(column, Column) or not isinstance(values, (str, int, float, list)):
         return []
     factor = column.vector
+    values = values[:_MOST_CHECKED] if isinstance(values, list) else [values]
     if not isinstance(factor, Factor) or factor.kind == "logical":
+        for text in (x for x in values if isinstance(x, str) and not column.is_date):
+            _check_quoted(column, text)
         return []
     notes = []
-    for label in map(level_label, values[:_MOST_CHECKED] if isinstance(values, list) else [values]):
+    for label in map(level_label, values):
         if label not in factor.levels:
             match = nearest(label, factor.levels[:1000])
             hint = "" if match is None else f' Did you mean "{match}"?'
@@ -155,6 +158,21 @@ def check_mentioned(column: Any, values: Any) -> list[str]:
         elif factor.kind == "text":
             check_case(column.name, [x for x in factor.levels if x.casefold() == label.casefold()])
     return notes[:3]
+
+
+def _check_quoted(column: Column, text: str) -> None:
+    """Text that no number or truth value is spelt as would make != keep every row."""
+    if isinstance(column.vector, Factor):
+        if text not in column.vector.levels:
+            raise LmError(
+                f'{column.name} is TRUE or FALSE, so it is never "{text}".',
+                "Write TRUE or FALSE, without quotes.",
+            )
+    elif level_label(pd.to_numeric(text, errors="coerce")) != text:
+        raise LmError(
+            f'{column.name} is numeric, so it is never "{text}".',
+            f"Write a number, without quotes. For missing values, use is.na({column.name}).",
+        )
 
 
 def as_condition(value: Any) -> Factor:

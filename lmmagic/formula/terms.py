@@ -39,9 +39,11 @@ class Formula:
         """The formula with each term written out, and `also` the variables that only pick rows."""
         chosen = self.terms if terms is None else terms
         parts = [":".join(map(self._as_operand, term)) for term in chosen]
-        right = " + ".join([*parts, *self.offsets]) or "1"
+        right = " + ".join([*parts, *self.offsets]) or str(int(self.intercept))
         right += "".join(f" - {self._as_operand(label)}" for label in also)
-        return f"{deparse.deparse(self.response)} ~ {right}" + ("" if self.intercept else " - 1")
+        return f"{deparse.deparse(self.response)} ~ {right}" + " - 1" * (
+            not self.intercept and right != "0"
+        )
 
     def _as_operand(self, label: str) -> str:
         """A condition such as x > 5 needs its brackets back."""

@@ -175,9 +175,10 @@ class _Execution:
         among_formulas |= any(request.is_formula for request in self.cell.requests)
         for name, run in (own if among_formulas else self.cell.options | own).items():
             if name in ROW_OPTIONS:
+                arguments = ", ".join(f"{key} = …" for key in dict.fromkeys(["data", name]))
                 raise LmError(
                     f"{name}= can't change a model that is already fitted.",
-                    f"Fit it anew: lm({entry.regression.formula.text[:60]}, data = …, {name} = …).",
+                    f"Fit it anew: lm({entry.regression.formula.text[:60]}, {arguments}).",
                     run,
                 )
         specs, typed = self.codings.of(entry.regression.frame, own)
