@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import pandas as pd
-
 from lmmagic.analysis.grid import typical_values
 from lmmagic.analysis.margins import Margins
 from lmmagic.analysis.notes import aliasing_notes, fit_notes
-from lmmagic.contrasts.named import level_label
+from lmmagic.formula.dates import date_label
 from lmmagic.regression import Regression
 from lmmagic.words import listing
 
@@ -29,7 +27,7 @@ def value_text(regression: Regression, key: str, value: Any) -> str:
         return value
     column = regression.frame.scope.columns.get(key)
     if column and column.is_date and abs(value) < 100_000:
-        return level_label(pd.Timestamp(round(value * 86_400), unit="s"))
+        return date_label(value, column.zone)
     return (
         f"{value:.10g}" if abs(value) >= 1e5 or value == float(f"{value:.10g}") else f"{value:.5g}"
     )

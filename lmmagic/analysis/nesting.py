@@ -8,7 +8,8 @@ from lmmagic.core.arrays import Floats
 from lmmagic.core.ols import solve
 from lmmagic.core.reduction import reduce_rows
 from lmmagic.errors import LmError
-from lmmagic.formula.frame import Frame
+from lmmagic.formula.frame import Frame, Variable
+from lmmagic.formula.vectors import Factor, to_pandas
 from lmmagic.regression import Regression
 from lmmagic.words import count, listing
 
@@ -42,6 +43,7 @@ def _different_rows(a: Frame, b: Frame) -> LmError:
     problem = f"The models were fitted on different rows ({sizes})"
     costly = {k: n for x, y in ((a, b), (b, a)) for k, n in x.missing.items() if k not in y.missing}
     if not costly:
+        problem += f", or {a.response.label} changed between the fits" * (a.n_rows == b.n_rows)
         return LmError(f"{problem}.", "Fit both on the same data, with the same subset.")
     causes = listing([f"{label} is missing in {count(n, 'row')}" for label, n in costly.items()])
     condition = " & ".join(f"!is.na({label})" for label in costly)
@@ -53,12 +55,24 @@ def _different_rows(a: Frame, b: Frame) -> LmError:
 def check_nested(first: Regression, second: Regression) -> None:
     check_same_data(first, second)
     if not are_nested(first, second):
+        for label in filter(second.frame.variables.__contains__, first.frame.variables):
+            if _has_changed(first.frame.variables[label], second.frame.variables[label]):
+                raise LmError(
+                    f"{label} has other values in one model than in the other.",
+                    "If the data changed between the fits, fit both again.",
+                )
         smaller, larger = sorted((first, second), key=lambda regression: regression.fit.rank)
         raise LmError(
             f"The models are not nested: {smaller.formula.text} is not a special case of "
             f"{larger.formula.text}.",
             "An F test needs nested models. To see these side by side, with AIC, use compare(…).",
         )
+
+
+def _has_changed(old: Variable, new: Variable) -> bool:
+    if isinstance(old.values, Factor) and isinstance(new.values, Factor):
+        return not np.array_equal(old.values.codes, new.values.recode(old.levels).codes)
+    return not to_pandas(old.values).equals(to_pandas(new.values))
 
 
 def are_nested(*pair: Regression) -> bool:

@@ -88,6 +88,13 @@ def _as_rows(newdata: Any) -> pd.DataFrame:
 def _new_rows(frame: Frame, new: NewData) -> _Rows:
     variables = frame.variables | frame.offsets
     vectors = {label: evaluate_again(frame, variable, new) for label, variable in variables.items()}
+    for label, column in new.columns.items():
+        is_number = column.raw.dtype.kind in "fiu" and frame.scope.columns[label].is_date
+        if is_number and column.raw.notna().any():
+            raise LmError(
+                f"{label} is a number here, but was a date in the fitted data.",
+                'Give dates, such as "2024-01-31".',
+            )
     gaps = {label: is_missing(vector) for label, vector in vectors.items() if not is_clean(vector)}
     notes = [note for label in gaps for note in _without_value(variables[label], gaps[label], new)]
     complete = ~np.any(list(gaps.values()), axis=0) if gaps else None

@@ -13,7 +13,8 @@ import pandas as pd
 from lmmagic.analysis.grid import setting_named, setting_values, typical_values
 from lmmagic.contrasts.named import level_label
 from lmmagic.errors import LmError, suggest
-from lmmagic.formula.columns import days_since_1970, is_sequence, tidy_text
+from lmmagic.formula.columns import is_sequence, spelt_as
+from lmmagic.formula.dates import days_since_1970
 from lmmagic.formula.vectors import Factor, Matrix
 from lmmagic.regression import Regression
 from lmmagic.syntax import deparse
@@ -137,18 +138,19 @@ def _values(regression: Regression, key: str, given: Any) -> Sequence[Any]:
     fitted = setting_values(frame, key)
     if isinstance(fitted, Factor):
         labels = [level_label(value) for value in values]
-        labels = [x if x in fitted.levels else tidy_text(x) for x in labels]
+        labels = spelt_as(fitted.levels, labels)
         for label in labels:
             if label not in fitted.levels:
                 raise LmError(
                     f'{key} has no level "{label}".', suggest(label, fitted.levels, "levels")
                 )
         return list(dict.fromkeys(labels))
-    is_date = key in frame.scope.columns and frame.scope.columns[key].is_date
+    column = frame.scope.columns.get(key)
     with contextlib.suppress(TypeError, ValueError, OverflowError):
         series = pd.Series(values)
-        dates = is_date and not pd.api.types.is_numeric_dtype(series)
-        x = days_since_1970(series) if dates else np.array(values, float)
+        if column and column.is_date and not pd.api.types.is_numeric_dtype(series):
+            values = days_since_1970(series, column.zone).tolist()
+        x = np.array(values, float)
         if x.ndim == 1 and np.isfinite(x).all():
             return list(dict.fromkeys(x.tolist()))
     raise LmError(

@@ -113,7 +113,11 @@ def _latex(block: Block) -> str:
             (label and rf"\textbf{{{escape(label)}}}~") + _unbroken(_figures(x), len(x))
             for label, x in block.items
         )
-        return r"{\footnotesize\noindent " + r"~\ensuremath{\cdot} ".join(items) + r"\par}"
+        return (
+            r"{\footnotesize\interlinepenalty10000\noindent "
+            + r"~\ensuremath{\cdot} ".join(items)
+            + r"\par}"
+        )
     if isinstance(block, Paragraph):
         if block.kind == "code":
             lines = (rf"\noindent\texttt{{{escape(line)}}}\par" for line in block.text.split("\n"))

@@ -6,6 +6,7 @@ import datetime
 import decimal
 import numbers
 import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from lmmagic.contrasts.named import level_label
 from lmmagic.core.arrays import Floats, Ints
 from lmmagic.core.cells import code_type
 from lmmagic.errors import LmError
+from lmmagic.formula.dates import Zone, days_since_1970, in_days
 from lmmagic.formula.factorize import factorize
 from lmmagic.formula.misread import not_numbers, spellings
 from lmmagic.formula.vectors import Factor, Matrix, Vector, logical
@@ -46,6 +48,16 @@ class Column:
             self._vector = vector  # plain numbers are quick to read again, and large to keep
         return vector
 
+    @property
+    def zone(self) -> Zone:
+        return self.raw.dt.tz if self.raw.dtype.kind == "M" else None
+
+    def rounded_alike(self, numbers: Floats) -> Floats:
+        """At this column's precision: single precision's 0.1 is not double precision's."""
+        dtype = self.raw.dtype
+        is_short = dtype.kind == "f" and dtype.itemsize < 8
+        return numbers.astype(f"f{dtype.itemsize}").astype(float) if is_short else numbers
+
     def _read(self, raw: pd.Series) -> Vector:
         dtype = raw.dtype
         if isinstance(dtype, pd.CategoricalDtype):
@@ -67,7 +79,7 @@ class Column:
     def _days(self, raw: pd.Series) -> Floats:
         if raw.dtype.kind == "m" or isinstance(raw.dropna().head(1).squeeze(), datetime.timedelta):
             self.notes = [f"{self.name} is a duration, so it is used as a number of days."]
-            return (pd.to_timedelta(raw) / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
+            return in_days(raw)
         self.is_date = True
         self.notes = [f"{self.name} is a date, so it is used as a number: days since 1970-01-01."]
         return days_since_1970(raw)
@@ -121,6 +133,12 @@ def tidy_text(text: str) -> str:
     )
 
 
+def spelt_as(levels: Sequence[str], labels: Iterable[str]) -> list[str]:
+    """Each label as the level that it is, or that it differs from only in spacing."""
+    known = {tidy_text(level): level for level in levels} | {level: level for level in levels}
+    return [known.get(label) or known.get(tidy_text(label), tidy_text(label)) for label in labels]
+
+
 def _merged(factor: Factor, labels: list[str]) -> Factor:
     """Give the levels these labels. Equal labels become one level, and blank ones missing."""
     position: dict[str, int] = {}
@@ -129,11 +147,6 @@ def _merged(factor: Factor, labels: list[str]) -> Factor:
         small = factor.codes.astype(code_type(len(labels)), copy=False)
         return factor._replace(codes=small, levels=tuple(labels))
     return factor.recode(list(position), codes)
-
-
-def days_since_1970(dates: pd.Series) -> Floats:
-    elapsed = pd.to_datetime(dates, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
-    return (elapsed / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
 
 
 def as_vector(value: Any) -> Vector:
@@ -157,7 +170,7 @@ def as_vector(value: Any) -> Vector:
         unnamed = isinstance(frame.columns, pd.RangeIndex)
         names = tuple(str(name + 1 if unnamed else name) for name in frame.columns)
         return Matrix(frame.to_numpy(float, na_value=np.nan), names)
-    if isinstance(value, (str, datetime.date)):
+    if isinstance(value, (str, datetime.date, datetime.timedelta)):
         value = [value]
     if not is_sequence(value):
         what = "NULL" if value is None else f"a {type(value).__name__}"

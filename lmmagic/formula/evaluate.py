@@ -45,6 +45,7 @@ class Evaluation:
         self.undefined: Mask | None = None  # rows where a value such as log(-1) arose
         self.needs_fitted_rows = False
         self.calls_python = False
+        self._n_read = 0
         self.notes: list[str] = []
 
     def run(self, node: Node) -> Any:
@@ -95,6 +96,7 @@ class Evaluation:
     def _input(self, found: Any) -> Any:
         if isinstance(found, Column):
             self.inputs[found.name] = found
+            self._n_read += 1
         return found
 
     def _member(self, node: Node) -> Any:
@@ -174,7 +176,7 @@ class Evaluation:
             return self._mark_undefined(result, [left, right])
         if symbol == ":":
             return operators.sequence(left, right)
-        if self.learning and symbol in ("==", "!=", "%in%", "in", "not in"):
+        if symbol in ("==", "!=", "%in%", "in", "not in"):
             self.notes += operators.check_mentioned(left, right)
         if symbol in operators.COMPARISONS:
             return operators.compare(symbol, left, right)
@@ -228,8 +230,10 @@ class Evaluation:
         place = (node.start, node.end)
         if not self.learning and place in self.memory:
             return self.memory[place]
-        inputs, undefined = dict(self.inputs), self.undefined
+        inputs, undefined, n_read = dict(self.inputs), self.undefined, self._n_read
         result = self._apply(node)
+        if self._n_read == n_read:  # then its rows are not the data's, but its own
+            self.scope.check_aligned(node.text, result)
         if operators.is_single(result):
             self.inputs = inputs
             if self.learning:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import itertools
 import math
 from collections.abc import Callable, Sequence
@@ -16,8 +15,9 @@ from lmmagic.contrasts.named import Scheme, level_label
 from lmmagic.core.arrays import Floats
 from lmmagic.errors import LmError, check_whole, nearest, suggest
 from lmmagic.formula.collation import sort_key
-from lmmagic.formula.columns import Column, as_numbers, as_vector, is_sequence, tidy_text
-from lmmagic.formula.misread import check_text
+from lmmagic.formula.columns import Column, as_numbers, as_vector, is_sequence, spelt_as
+from lmmagic.formula.dates import date_label, duration_label
+from lmmagic.formula.misread import check_plain_numbers, check_text
 from lmmagic.formula.vectors import Factor, Vector, length
 from lmmagic.words import count, quoted
 
@@ -56,9 +56,9 @@ def to_factor(x: Any) -> Factor:
     vector = as_vector(x)
     if not isinstance(vector, Factor):
         if isinstance(x, Column) and x.is_date:
-            return numbers_to_factor(as_numbers(x), _date_label)
+            return numbers_to_factor(as_numbers(x), lambda days: date_label(days, x.zone))
         if isinstance(x, Column) and x.raw.dtype.kind == "m":
-            return numbers_to_factor(as_numbers(x), lambda days: str(datetime.timedelta(days)))
+            return numbers_to_factor(as_numbers(x), duration_label)
         if isinstance(x, Column) and x.raw.dtype.kind in "iu":
             return numbers_to_factor(x.raw)  # a float would merge long ids
         if isinstance(x, Column) and x.raw.dtype.kind == "f" and x.raw.dtype.itemsize == 4:
@@ -72,10 +72,6 @@ def to_factor(x: Any) -> Factor:
 def _single_label(value: float) -> str:
     """0.1, not the 0.100000001490116 that single precision holds."""
     return level_label(float(str(np.float32(value))))
-
-
-def _date_label(days: float) -> str:
-    return level_label(pd.Timestamp(round(days * 86_400), unit="s"))
 
 
 def labels_of(values: Any) -> list[str]:
@@ -117,8 +113,7 @@ def check_seen(x: Factor, label: str, levels: Sequence[str]) -> None:
 
 def _listed(typed: list[str], actual: Factor) -> list[str]:
     """The levels of levels=. One that never occurs, beside one not listed, is a typing mistake."""
-    exact = set(actual.levels)
-    listed = [level if level in exact else tidy_text(level) for level in typed]
+    listed = spelt_as(actual.levels, typed)
     if len(set(listed)) < len(listed):
         raise LmError("levels= names a level twice.", "Name each level once.")
     used, named = dict.fromkeys(actual.used_levels()), set(listed)
@@ -208,9 +203,10 @@ def cut(
 ) -> Factor | Floats:
     values = as_numbers(x)
     edges: Floats = learn(lambda: _edges(values, as_numbers(breaks)))
-    codes = np.searchsorted(edges, values, side="left" if right else "right") - 1
+    bounds = x.rounded_alike(edges) if isinstance(x, Column) else edges
+    codes = np.searchsorted(bounds, values, side="left" if right else "right") - 1
     if include_lowest:
-        codes[values == edges[0 if right else -1]] = 0 if right else len(edges) - 2
+        codes[values == bounds[0 if right else -1]] = 0 if right else len(edges) - 2
     codes[codes == len(edges) - 1] = -1
     if labels is False:
         return np.where(codes < 0, np.nan, codes + 1.0)
@@ -252,6 +248,8 @@ def as_numeric(learn: Learn, /, x: Any) -> Floats:
     vector = as_vector(x)
     if not isinstance(vector, Factor) or vector.kind == "logical":
         return as_numbers(vector)
+    if vector.kind == "text":
+        check_plain_numbers(getattr(x, "name", "This"), vector)
     numbers = pd.to_numeric(pd.Series(vector.levels, dtype=object), errors="coerce")
     is_digits = vector.kind == "text" and numbers.notna().any()
     levels = learn(lambda: None if is_digits else vector.sorted().levels)

@@ -26,13 +26,10 @@ def is_na(x: Any) -> Factor:
 
 
 def complete_cases(x: Any, *more: Any) -> Factor:
-    gaps = [
-        part.isna().any(axis=1).to_numpy()
-        if hasattr(part, "columns")
-        else is_missing(as_vector(part))
-        for part in (x, *more)
-    ]
-    return logical(~np.any(gaps, axis=0))
+    columns = []
+    for part in (x, *more):
+        columns += [column for _, column in part.items()] if hasattr(part, "columns") else [part]
+    return logical(~np.any([is_missing(as_vector(column)) for column in columns], axis=0))
 
 
 def log(x: Any, base: Any = None) -> Any:

@@ -33,7 +33,7 @@ _DECIMAL = re.compile(r"[-+−]?\d*[.,]\d+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}")
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u2060\ufeff]")
 _DECORATION = re.compile(r"</?\w+>|&\w+;|\x1b\[[\d;]*m|[\W_]")  # markup, colours, punctuation
-_TOTAL = re.compile(r"\W*(grand )?(totals?|sum)\W*", re.IGNORECASE)
+_TOTAL = re.compile(r"\W*(grand )?(totals?|sum|all)\W*", re.IGNORECASE)
 _FEW_LEVELS = 12
 _SAMPLE = 2_000  # distinct values that are enough to judge a column by
 _PRINTED_MISSING = ("nan", "NaN", "<NA>", "NaT")  # what astype(str) leaves
@@ -51,6 +51,15 @@ def not_numbers(name: str, factor: Factor, role: str = "numbers are needed") -> 
         f"{name} is {kind}, with values such as {quoted(levels[:3])}, but {role}.",
         f"Use a numeric column, or make a 0/1 variable with I({name} == {example}).",
     )
+
+
+def check_plain_numbers(name: str, factor: Factor) -> None:
+    """as.numeric would rank 5 mg and 10 mg by their spelling, or lose 3,5 as missing."""
+    odd = [x for x in factor.levels if _MEASUREMENT.fullmatch(x) and not _NUMBER.fullmatch(x)]
+    if odd:
+        raise LmError(
+            f"{name} has {quoted(odd, 4)}, which as.numeric can't read.", _conversion(name, odd)
+        )
 
 
 def _conversion(name: str, words: list[str]) -> str:
@@ -124,7 +133,7 @@ def check_total(name: str, values: Floats, table: pd.DataFrame) -> list[str]:
         return []
     problem = f"In the last row, {name} is the sum of all the rows above it."
     fix = "If that row is a total, leave it out with data.iloc[:-1]."
-    cells = [table.index[-1], *table.iloc[-1].tolist()]
+    cells = [*np.ravel(np.array(table.index[-1], object)), *table.iloc[-1].tolist()]
     if any(isinstance(cell, str) and _TOTAL.fullmatch(cell) for cell in cells):
         raise LmError(problem, fix)
     return [f"{problem} {fix}"] if np.count_nonzero(values) >= 10 else []

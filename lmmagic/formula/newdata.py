@@ -9,7 +9,8 @@ import pandas as pd
 
 from lmmagic.core.arrays import Ints, Mask
 from lmmagic.errors import LmError, pointing_at
-from lmmagic.formula.columns import Column, as_numbers, as_vector, days_since_1970, tidy_text
+from lmmagic.formula.columns import Column, as_numbers, as_vector, spelt_as, tidy_text
+from lmmagic.formula.dates import days_since_1970
 from lmmagic.formula.evaluate import Evaluation
 from lmmagic.formula.evaluated import not_finite
 from lmmagic.formula.factors import check_seen, to_factor
@@ -75,6 +76,7 @@ def conform(new: Column, old: Column) -> Vector:
             spelled = {"0": "FALSE", "1": "TRUE", "False": "FALSE", "True": "TRUE"}
             factor = factor._replace(levels=tuple(spelled.get(x, x) for x in factor.levels))
             return as_levels(factor, new.name, template.levels)._replace(kind="logical")
+        factor = factor._replace(levels=tuple(spelt_as(template.levels, factor.levels)))
         return factor.extend(template.levels)._replace(kind=template.kind)
     if not isinstance(vector, Factor):
         if new.is_date and not old.is_date:
@@ -82,12 +84,15 @@ def conform(new: Column, old: Column) -> Vector:
                 f"{new.name} is a date here, but was a number in the fitted data.",
                 "Give it in the units that were fitted.",
             )
-        return vector
+        is_naive = new.raw.dtype.kind == "M" and new.zone is None
+        return days_since_1970(new.raw, old.zone) if is_naive else vector
     if vector.kind == "logical":
         return vector.lookup([0, 1])
+    levels = pd.Series(vector.levels)
+    if old.is_date:
+        return vector.lookup(days_since_1970(levels, old.zone))
     try:
-        levels = pd.Series(vector.levels)
-        return vector.lookup(days_since_1970(levels) if old.is_date else levels.astype(float))
+        return vector.lookup(levels.astype(float))
     except ValueError:
         raise not_numbers(new.name, vector, "the model was fitted on numbers") from None
 

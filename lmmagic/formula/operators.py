@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import datetime
+import numbers
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,11 @@ from lmmagic import limits
 from lmmagic.contrasts.named import level_label
 from lmmagic.errors import LmError, nearest
 from lmmagic.formula.collation import sort_key
-from lmmagic.formula.columns import Column, as_numbers, as_vector, days_since_1970
+from lmmagic.formula.columns import Column, as_numbers, as_vector, spelt_as
+from lmmagic.formula.dates import days_since_1970, in_days
 from lmmagic.formula.factors import labels_of, to_factor
 from lmmagic.formula.misread import check_case, not_numbers
-from lmmagic.formula.vectors import Factor, Matrix, Vector, length, logical
+from lmmagic.formula.vectors import Factor, Matrix, Vector, is_missing, length, logical
 from lmmagic.words import quoted
 
 ARITHMETIC: dict[str, Callable[..., Any]] = {
@@ -41,7 +43,7 @@ _MOST_CHECKED = 50  # values of a %in% list that are looked for among the levels
 
 
 def is_single(value: Any) -> bool:
-    return np.isscalar(value) or isinstance(value, datetime.date)
+    return np.isscalar(value) or isinstance(value, (datetime.date, datetime.timedelta))
 
 
 def check_lengths(*vectors: Vector) -> None:
@@ -88,18 +90,34 @@ def _is_text(vector: Vector) -> bool:
     return isinstance(vector, Factor) and vector.kind != "logical"
 
 
-def _dated(value: Any, other: Any) -> Any:
-    """Text beside a date column is a date, as in day > "2024-01-01"."""
-    if not (isinstance(other, Column) and isinstance(value, (str, list))):
+def _beside(value: Any, other: Any) -> Any:
+    """A typed value, read as the column that it is compared with is: day > "2024-01-01"."""
+    if not (isinstance(other, Column) and (is_single(value) or isinstance(value, list))):
         return value
-    if _is_text(other.vector) or not other.is_date:
-        return value
-    return days_since_1970(pd.Series(value))
+    vector, typed = other.vector, pd.Series(value, dtype=object)
+    known = typed.dropna().tolist()
+    are_numbers = all(isinstance(x, numbers.Real) for x in known)
+    if _is_text(vector):
+        if are_numbers:
+            return value
+        codes, labels = pd.factorize(typed.map(level_label, na_action="ignore"))
+        labels = spelt_as(cast(Factor, vector).levels, labels)
+        return Factor(codes, tuple(labels), "text").recode(list(dict.fromkeys(labels)))
+    if other.is_date:
+        if are_numbers and known:
+            raise LmError(
+                f"{other.name} is a date, and is compared with the number {known[0]:g}.",
+                'Write the date in quotes, as "2024-01-31".',
+            )
+        return days_since_1970(typed, other.zone)
+    if are_numbers:
+        return other.rounded_alike(as_numbers(value))
+    return in_days(typed) if other.raw.dtype.kind == "m" else value
 
 
 def compare(symbol: str, left: Any, right: Any) -> Factor:
     test = COMPARISONS[symbol]
-    left, right = _dated(left, right), _dated(right, left)
+    left, right = _beside(left, right), _beside(right, left)
     a, b = as_vector(left), as_vector(right)
     check_lengths(a, b)
     if not (_is_text(a) or _is_text(b)):
@@ -124,15 +142,15 @@ def compare(symbol: str, left: Any, right: Any) -> Factor:
 
 
 def is_in(value: Any, choices: Any) -> Factor:
-    choices = _dated(list(choices) if isinstance(choices, set) else choices, value)
+    choices = _beside(list(choices) if isinstance(choices, set) else choices, value)
     vector, wanted = as_vector(value), as_vector(choices)
-    if not (_is_text(vector) or _is_text(wanted)):
-        return logical(np.isin(as_numbers(vector), as_numbers(wanted)))
-    factor = vector if isinstance(vector, Factor) else to_factor(vector)
-    labels = set(labels_of(choices))
-    return logical(
-        np.array([*(level in labels for level in factor.levels), False]).take(factor.codes)
-    )
+    if _is_text(vector) or _is_text(wanted):
+        factor = vector if isinstance(vector, Factor) else to_factor(vector)
+        labels = set(labels_of(choices))
+        found = np.array([*(level in labels for level in factor.levels), False]).take(factor.codes)
+    else:
+        found = np.isin(as_numbers(vector), as_numbers(wanted))
+    return logical(found | is_missing(vector) if is_missing(wanted).any() else found)
 
 
 def check_mentioned(column: Any, values: Any) -> list[str]:
@@ -144,12 +162,15 @@ def check_mentioned(column: Any, values: Any) -> list[str]:
     factor = column.vector
     values = values[:_MOST_CHECKED] if isinstance(values, list) else [values]
     if not isinstance(factor, Factor) or factor.kind == "logical":
-        for text in (x for x in values if isinstance(x, str) and not column.is_date):
-            _check_quoted(column, text)
+        if not (column.is_date or column.raw.dtype.kind == "m"):
+            for text in (x for x in values if isinstance(x, str)):
+                _check_quoted(column, text)
         return []
     notes = []
-    for label in map(level_label, values):
-        if label not in factor.levels:
+    for label in spelt_as(factor.levels, (level_label(x) for x in values if not pd.isna(x))):
+        if not label:
+            notes.append(f"Blank text counts as missing. To find it, use is.na({column.name}).")
+        elif label not in factor.levels:
             match = nearest(label, factor.levels[:1000])
             hint = "" if match is None else f' Did you mean "{match}"?'
             if label in ("TRUE", "FALSE") and label[0] in factor.levels:

@@ -37,7 +37,10 @@ def caller_namespace(depth: int) -> Namespace:
 def as_table(data: Any, what: str = "data") -> pd.DataFrame:
     """A private snapshot of any table."""
     if isinstance(data, pd.DataFrame):
-        return data.copy(deep=not _COPY_ON_WRITE)
+        table = data.copy(deep=not _COPY_ON_WRITE)
+        if isinstance(table.columns, pd.MultiIndex):  # y.mean, as R's aggregate names it
+            table.columns = [".".join(filter(None, map(str, key))) for key in table.columns]
+        return table
     if hasattr(data, "get_columns"):  # polars
         data = {series.name: _from_polars(series) for series in data.get_columns()}
     elif hasattr(data, "to_pydict"):  # Arrow

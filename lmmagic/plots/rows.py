@@ -12,6 +12,7 @@ import pandas as pd
 
 from lmmagic.core.arrays import Floats, Ints
 from lmmagic.core.cells import code_type
+from lmmagic.formula.dates import Zone, date_label
 from lmmagic.formula.frame import Frame
 from lmmagic.formula.vectors import Factor
 from lmmagic.regression import Regression
@@ -56,6 +57,7 @@ class Dimension:
     values: Factor | Floats
     in_model: bool  # if so, `label` is a key for the settings of `reference_grid`
     is_date: bool = False
+    zone: Zone = None
 
     @cached_property
     def distinct(self) -> Floats | None:
@@ -102,7 +104,7 @@ class Dimension:
         return _with_missing(Groups(self.label, names, at, codes, nearest=True), ~known)
 
     def name_of(self, value: float, digits: int) -> str:
-        return str(np.datetime64(int(value), "D")) if self.is_date else brief(value, digits)
+        return date_label(value, self.zone)[:10] if self.is_date else brief(value, digits)
 
 
 @dataclass(frozen=True, eq=False)

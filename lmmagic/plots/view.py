@@ -86,7 +86,8 @@ def dimension(frame: Frame, key: str) -> Dimension:
         column = frame.scope.columns.get(key)
         if isinstance(values, Factor):
             return Dimension(key, values, True)
-        return Dimension(key, as_numbers(values), True, column is not None and column.is_date)
+        dates = (False, None) if column is None else (column.is_date, column.zone)
+        return Dimension(key, as_numbers(values), True, *dates)
 
     made = frame.cache.setdefault("dimensions", {})
     return made[key] if key in made else made.setdefault(key, make())
@@ -178,7 +179,7 @@ def _outside(regression: Regression, option: str, name: str) -> Dimension:
     x = as_numbers(values)
     if not np.isfinite(x).any():
         raise LmError(f"{name} is missing in every fitted row.", f"Choose another {option}.")
-    return Dimension(name, np.where(np.isfinite(x), x, np.nan), False, column.is_date)
+    return Dimension(name, np.where(np.isfinite(x), x, np.nan), False, column.is_date, column.zone)
 
 
 def asked(request: Request) -> View:
