@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lmmagic import LmError, anova, compare, datasets, lm
+from lmmagic import LmError, anova, compare, datasets, emmeans, eta_squared, lm
 from tests.shell import text_of
 
 WARPBREAKS, MOORE = datasets.load("warpbreaks"), datasets.load("Moore")
@@ -195,3 +195,28 @@ def test_a_formula_in_the_steps_has_the_rss_beside_it(right):
     assert len(rows) >= 5
     for formula, rss in rows:
         assert lm(formula, WARPBREAKS).rss == pytest.approx(float(rss), abs=0.05)
+
+
+def test_steps_with_a_model_that_fits_worse_than_the_mean():
+    cars = datasets.load("mtcars")
+    steps = repr(anova(lm("mpg ~ 0 + wt", cars), lm("mpg ~ wt", cars)).steps())
+    sum_, f = re.search(r"From R²: +F = (.*) = (.*)", steps).groups()
+    assert eval(sum_.replace("−", "-")) == pytest.approx(float(f), rel=1e-4)
+    assert "negative" in steps
+
+
+def test_the_advice_on_type_three_gives_the_test_at_the_mean():
+    data = datasets.load("priming")
+    raw = lm("rt ~ condition * (age + I(age^2))", data)
+    (note,) = anova(raw, type=3).notes
+    assert "center(age) for every age" in note
+    assert eta_squared(raw, type=3).notes == [note]
+    table = anova(lm("rt ~ condition * (center(age) + I(center(age)^2))", data), type=3)
+    at_mean = emmeans(raw, "condition").joint_tests().to_frame().statistic[0]
+    assert table.to_frame().statistic["condition"] == pytest.approx(at_mean)
+    assert not table.notes
+    assert "center" not in anova(lm("rt ~ condition * ns(age, 2)", data), type=3).notes[0]
+
+
+def test_no_caption_promises_a_type_three_that_is_refused():
+    assert "III" not in repr(anova(lm("breaks ~ wool:tension", WARPBREAKS)))

@@ -160,3 +160,16 @@ def test_polynomials_at_given_scores():
 def test_a_coding_comes_back_with_its_factor(d):
     model = lm("y ~ x + a", d, contrasts={"a": "sum"})
     pd.testing.assert_series_equal(model.update(". ~ . - a").update(". ~ . + a").coef, model.coef)
+
+
+def test_weights_against_a_control_are_noted_although_they_are_sum_coding(d):
+    weights = pd.DataFrame({"b_vs_a": [-1, 1, 0], "c_vs_a": [-1, 0, 1]})
+    assert "hypr" in lm("y ~ a", d, contrasts={"a": weights}).notes[0]
+    assert not lm("y ~ a", d, contrasts={"a": contr_sum(3, base=1)}).notes
+
+
+def test_an_incomplete_cmat_does_not_pass_for_its_hypr(d):
+    h = hypr("~ a", "c ~ b")
+    assert "fillers" in h.notes[0]
+    with pytest.raises(LmError, match="give the hypr itself"):
+        lm("y ~ a", d, contrasts={"a": h.cmat})

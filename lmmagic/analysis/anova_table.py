@@ -7,9 +7,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from lmmagic.analysis.groups import is_zero_one
 from lmmagic.analysis.linear import f_p_value
-from lmmagic.analysis.notes import fit_notes
+from lmmagic.analysis.notes import fit_notes, tested_at_zero
 from lmmagic.analysis.overlap import overlap_sentence
 from lmmagic.analysis.permutation import permutation_p_values
 from lmmagic.analysis.provenance import data_facts
@@ -70,7 +69,7 @@ class AnovaTable(Result):
     @property
     def notes(self) -> list[str]:
         notes = fit_notes(self._regression) + not_robust_notes(self._vcov)
-        return notes + _tested_at_zero(self._regression) if self._tests.type == 3 else notes
+        return notes + tested_at_zero(self._regression) if self._tests.type == 3 else notes
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self._values, pd.Index(self._names, name="term"))
@@ -178,20 +177,3 @@ def sum_of_squares_format(sums: list[float], variance: float, digits: int) -> st
 
 def console_sums(sums: list[float], digits: int) -> list[str]:
     return console.numbers(console.zapped(sums, digits), digits, "")
-
-
-def _tested_at_zero(regression: Regression) -> list[str]:
-    """Sum coding centres the factors, but a number in an interaction is still taken at 0."""
-    terms = {frozenset(term): ":".join(term) for term in regression.terms}
-    notes = []
-    for label, columns in regression.frame.predictors.covariates.items():
-        rests = (term - {label} for term in terms if label in term)
-        tested = [terms[rest] for rest in rests if rest in terms]
-        if not tested or all(abs(x.mean()) <= 1e-8 * x.std() for x in columns):
-            continue
-        fix = f"to test at its mean, write center({label})"
-        if is_zero_one(regression.frame, label):
-            fix = f"to average over its two values, write factor({label})"
-        verb = "is" if len(tested) == 1 else "are"
-        notes.append(f"{listing(tested)} {verb} tested where {label} is 0; {fix}.")
-    return notes

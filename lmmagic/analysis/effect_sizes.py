@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from lmmagic.analysis.notes import fit_notes
+from lmmagic.analysis.notes import fit_notes, tested_at_zero
 from lmmagic.analysis.sums_of_squares import TermTests
 from lmmagic.core.arrays import Floats
 from lmmagic.display import numbers
@@ -47,7 +47,9 @@ class EffectSizes(Result):
     @property
     def notes(self) -> list[str]:
         regression = self._tests.regression
-        notes = fit_notes(regression)
+        notes = fit_notes(regression) + (
+            tested_at_zero(regression) if self._tests.type == 3 else []
+        )
         labels = regression.formula.term_labels
         if idle := [label for label, df in zip(labels, self._tests.df, strict=True) if not df]:
             notes.append(f"No effect size for {listing(idle)}: other terms leave nothing to add.")

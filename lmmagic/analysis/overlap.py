@@ -12,8 +12,10 @@ from lmmagic.regression import Regression
 
 def overlap_sentence(regression: Regression, type: int) -> str:
     terms = [frozenset(term) for term in regression.terms]
+    has_three = not regression.fit.aliased.any()
     if len(terms) < 2:
-        return "With one term, Types I, II and III are the same." if terms else ""
+        same = "Types I, II and III" if has_three else "Types I and II"
+        return f"With one term, {same} are the same." if terms else ""
     interactions = [term for term in terms if len(term) > 1]
     containing = [term for term in interactions if any(other < term for other in terms)]
     order_matters = sequence_matters = False
@@ -29,11 +31,13 @@ def overlap_sentence(regression: Regression, type: int) -> str:
         and _is_balanced(regression)
     )
     if not sequence_matters:
-        same = "Types I, II and III" if two_is_three else "Types I and II"
+        same = "Types I, II and III" if has_three and two_is_three else "Types I and II"
         return f"Here the terms don't overlap, so their order doesn't matter and {same} coincide."
     if type == 1 and order_matters:
         return "Here the terms overlap, so their order changes this table; Type II has no order."
-    return "Without interactions, Types II and III coincide." if not interactions else ""
+    return (
+        "Without interactions, Types II and III coincide." if has_three and not interactions else ""
+    )
 
 
 def _overlapping(regression: Regression) -> Ints:

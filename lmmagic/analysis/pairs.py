@@ -18,7 +18,7 @@ from lmmagic.display import numbers
 from lmmagic.display.blocks import Column
 from lmmagic.display.numbers import Style
 from lmmagic.errors import LmError
-from lmmagic.words import count
+from lmmagic.words import count, listing
 
 ADJUSTMENTS = ("tukey", "holm", "bonferroni", "none")
 _MOST_PAIRS = 200_000
@@ -181,8 +181,13 @@ class JointTests(MarginTable):
 
     def _columns(self, style: Style) -> list[Column]:
         df = numbers.wholes(self._df[:MOST_SHOWN])
+        names = list(self._margins.request.specs.values())
+        # a:b would read as the interaction.
+        effect = (
+            names[0] if len(names) == 1 else f"any difference among the cells of {listing(names)}"
+        )
         return [
-            Column("Effect", [":".join(self._margins.request.specs.values())] * len(df), "left"),
+            Column("Effect", [effect] * len(df), "left"),
             Column("df", df),
             Column("Residual df", numbers.wholes([self._df_residual]) * len(df)),
             Column("F", numbers.statistics(self._statistic[:MOST_SHOWN], style.digits)),

@@ -138,9 +138,8 @@ def _worked(step: Step, digits: int) -> list[Block]:
     noise = step.full.rss / df_residual
     spec = numbers.number_format([noise], digits)
     rss = numbers.formatted([stage.rss for stage in stages.values()], spec)
-    r2 = numbers.shares(
-        [max(1 - stage.rss / step.total, 0) for stage in stages.values()], digits + 1
-    )
+    r2 = numbers.shares([1 - stage.rss / step.total for stage in stages.values()], digits + 1)
+    terms = [f"({x})" if x.startswith("-") else x for x in r2]
     table = [
         Column("Model", list(stages), "left"),
         Column("Formula", [stage.formula for stage in stages.values()], "prose"),
@@ -158,8 +157,9 @@ def _worked(step: Step, digits: int) -> list[Block]:
         ("From mean squares", ["F = signal / noise", f"= {signal} / {noise_text}", f]),
         (
             "From R²",
-            [f"F = (({r2[1]} − {r2[0]}) / {df})", f"/ ((1 − {r2[-1]}) / {df_residual})", f],
+            [f"F = (({r2[1]} − {terms[0]}) / {df})", f"/ ((1 − {terms[-1]}) / {df_residual})", f],
         ),
         ("Test", [f"F on {df} and {df_residual} df,", p]),
     ]
-    return [Table(table), Equations(lines)]
+    negative = Paragraph("R² is negative for a model that fits worse than the mean.", "caption")
+    return [Table(table), Equations(lines), *[negative] * (terms != r2)]

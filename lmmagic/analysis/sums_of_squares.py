@@ -104,7 +104,7 @@ def _sum_coded(regression: Regression) -> Regression:
         raise LmError(
             "Type III tests are not defined for this model. "
             + " ".join(aliasing_notes(regression)[:2]),
-            "Use Type II (type=2), which needs only the cells that have data.",
+            "Use Type II (type=2), which allows for empty cells and dropped columns.",
         )
     # A coding that sums to zero already gives the same tests.
     changes = {

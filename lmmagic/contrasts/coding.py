@@ -163,9 +163,14 @@ def _read_matrix(spec: Any, levels: Sequence[str], factor: str) -> tuple[Floats,
 def _from_matrix(
     matrix: Floats, names: list[str] | None, levels: tuple[str, ...], factor: str
 ) -> Coding:
-    if names and names[0] == INTERCEPT and len(names) > 1 and (matrix[:, 0] == 1).all():
-        matrix, names = matrix[:, 1:], names[1:]  # as in a hypr's cmat; the model has its own
-    if (known := _recognise(matrix, names, levels)) is not None:
+    if names and names[0] == INTERCEPT and len(names) > 1:  # as in a hypr's cmat
+        if not np.allclose(matrix[:, 0], 1):
+            raise LmError(
+                f"The {INTERCEPT} column given for {factor} is not all 1, so no model can have it.",
+                "If this is the cmat of a hypr, give the hypr itself, which completes the coding.",
+            )
+        matrix, names = matrix[:, 1:], names[1:]
+    if (known := _recognise(matrix, names, levels, factor)) is not None:
         return known
     labels = names or [str(j + 1) for j in range(matrix.shape[1])]
     kept = [j - 1 for j in independent(np.column_stack([np.ones(len(levels)), matrix]))[1:]]
@@ -191,7 +196,9 @@ def _from_matrix(
     return replace(coding, notes=(*notes, *_weights_as_codes(coding, factor)))
 
 
-def _recognise(matrix: Floats, names: list[str] | None, levels: tuple[str, ...]) -> Coding | None:
+def _recognise(
+    matrix: Floats, names: list[str] | None, levels: tuple[str, ...], factor: str
+) -> Coding | None:
     """The named coding that this matrix is, so that it is described and labelled as such."""
     k = len(levels)
     if matrix.shape[1] != k - 1:
@@ -210,7 +217,10 @@ def _recognise(matrix: Floats, names: list[str] | None, levels: tuple[str, ...])
         if list(coding.columns) == by_level:
             return coding
         # A scheme would bring back its own column names when the model is fitted again.
-        return replace(coding, scheme=None, origin=coding.describe())
+        renamed = replace(coding, scheme=None, origin=coding.describe())
+        # Weights for each level against a control are, by accident, sum coding.
+        notes = _weights_as_codes(coding, factor) if scheme.name == "sum" else []
+        return replace(renamed, notes=tuple(notes))
     return None
 
 

@@ -152,7 +152,7 @@ class hypr(Result):
     def _combine(self, operator: str, other: object) -> hypr:
         if not isinstance(other, hypr):
             raise LmError(
-                f"{operator} combines two hyprs, not a hypr and a {type(other).__name__}.",
+                f"{operator} combines two hyprs, but one side is of type {type(other).__name__}.",
                 "Put the other side in hypr(…) too.",
             )
         left, right = self._system, other._system
@@ -179,6 +179,9 @@ class hypr(Result):
         """The interaction alone."""
         return self._combine("&", other)
 
+    def __sub__(self, other: object) -> NoReturn:
+        raise LmError("Hyprs can't be subtracted.", "Combine them with *, +, / or &.")
+
     def _key(self) -> tuple[Any, ...]:
         system = self._system
         return system.levels, tuple(system.names), (system.weights + 0.0).tobytes()
@@ -196,7 +199,15 @@ class hypr(Result):
     def notes(self) -> list[str]:
         error = self._system.obstacle()
         unusable = [f"This can't code a factor. {error.problem} {error.fix}"] if error else []
-        return [*self._system.notes, *unusable]
+        partial = [
+            "With fewer hypotheses than levels, a model adds fillers to this contrast matrix. Its "
+            "intercept is then the one that is stated here, whether or not these codes are centred."
+        ] * (not error and self.has_intercept and not np.allclose(self._intercept_codes, 1))
+        return [*self._system.notes, *unusable, *partial]
+
+    @property
+    def _intercept_codes(self) -> Floats:
+        return self._system.codes[:, self._system.intercept]
 
     def _blocks(self, style: Style) -> list[Block]:
         system = self._system
