@@ -63,6 +63,22 @@ def test_dates_keep_their_time_zone(d):
     assert "Held at t = 2024-01-01." in means.notes
 
 
+@pytest.mark.parametrize(
+    "column",
+    [
+        DAYS,
+        BERLIN,
+        pd.Series(list(BERLIN), dtype=object),
+        pd.array(list(DAYS.date), "date32[pyarrow]"),
+        MINUTES,
+        pd.arrays.SparseArray(np.float32(np.arange(9) / 10)),
+    ],
+)
+def test_a_factor_of_times_is_predicted_as_it_was_fitted(d, column):
+    data = d.assign(t=column)
+    assert_allclose(lm("y ~ factor(t)", data).predict(data), d.y)
+
+
 def test_what_could_pass_for_a_date_is_refused(d):
     data = d.assign(t=DAYS)
     for subset in ("t >= 2024-01-04", "t > 2023", 't < "01/02/2024"'):

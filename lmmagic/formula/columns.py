@@ -30,7 +30,8 @@ class Column:
         self.name = name
         self.raw = raw
         self.notes: list[str] = []
-        self.is_date = False
+        self.is_date = self.is_duration = False
+        self.zone: Zone = None
         self._vector = vector
 
     @property
@@ -49,14 +50,17 @@ class Column:
         return vector
 
     @property
-    def zone(self) -> Zone:
-        return self.raw.dt.tz if self.raw.dtype.kind == "M" else None
+    def float_size(self) -> int:
+        """The bytes that each number is stored in, which limit its digits."""
+        dtype = getattr(self.raw.dtype, "subtype", self.raw.dtype)
+        return dtype.itemsize if dtype.kind == "f" else 8
+
+    def read_like(self, other: Column) -> None:
+        self.is_date, self.is_duration, self.zone = other.is_date, other.is_duration, other.zone
 
     def rounded_alike(self, numbers: Floats) -> Floats:
         """At this column's precision: single precision's 0.1 is not double precision's."""
-        dtype = self.raw.dtype
-        is_short = dtype.kind == "f" and dtype.itemsize < 8
-        return numbers.astype(f"f{dtype.itemsize}").astype(float) if is_short else numbers
+        return numbers.astype(f"f{self.float_size}").astype(float)
 
     def _read(self, raw: pd.Series) -> Vector:
         dtype = raw.dtype
@@ -77,10 +81,12 @@ class Column:
         return self._objects(raw)
 
     def _days(self, raw: pd.Series) -> Floats:
-        if raw.dtype.kind == "m" or isinstance(raw.dropna().head(1).squeeze(), datetime.timedelta):
+        first = next(iter(raw.dropna().head(1)), None)
+        if raw.dtype.kind == "m" or isinstance(first, datetime.timedelta):
+            self.is_duration = True
             self.notes = [f"{self.name} is a duration, so it is used as a number of days."]
             return in_days(raw)
-        self.is_date = True
+        self.is_date, self.zone = True, getattr(first, "tzinfo", None)
         self.notes = [f"{self.name} is a date, so it is used as a number: days since 1970-01-01."]
         return days_since_1970(raw)
 

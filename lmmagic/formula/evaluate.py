@@ -19,6 +19,7 @@ from lmmagic.formula import functions, operators, python
 from lmmagic.formula.bases import present
 from lmmagic.formula.columns import Column, as_numbers, as_vector
 from lmmagic.formula.scope import MISSING, Scope, snapshot
+from lmmagic.formula.typed import check_mentioned, is_single
 from lmmagic.formula.vectors import Factor, Matrix, is_clean, is_infinite, is_missing, length
 from lmmagic.syntax import deparse
 from lmmagic.syntax.parser import Node
@@ -177,7 +178,7 @@ class Evaluation:
         if symbol == ":":
             return operators.sequence(left, right)
         if symbol in ("==", "!=", "%in%", "in", "not in"):
-            self.notes += operators.check_mentioned(left, right)
+            self.notes += check_mentioned(left, right)
         if symbol in operators.COMPARISONS:
             return operators.compare(symbol, left, right)
         if symbol in ("%in%", "in", "not in"):
@@ -234,7 +235,7 @@ class Evaluation:
         result = self._apply(node)
         if self._n_read == n_read:  # then its rows are not the data's, but its own
             self.scope.check_aligned(node.text, result)
-        if operators.is_single(result):
+        if is_single(result):
             self.inputs = inputs
             if self.learning:
                 self.memory[place] = result

@@ -57,11 +57,11 @@ def to_factor(x: Any) -> Factor:
     if not isinstance(vector, Factor):
         if isinstance(x, Column) and x.is_date:
             return numbers_to_factor(as_numbers(x), lambda days: date_label(days, x.zone))
-        if isinstance(x, Column) and x.raw.dtype.kind == "m":
+        if isinstance(x, Column) and x.is_duration:
             return numbers_to_factor(as_numbers(x), duration_label)
         if isinstance(x, Column) and x.raw.dtype.kind in "iu":
             return numbers_to_factor(x.raw)  # a float would merge long ids
-        if isinstance(x, Column) and x.raw.dtype.kind == "f" and x.raw.dtype.itemsize == 4:
+        if isinstance(x, Column) and x.float_size == 4:
             return numbers_to_factor(as_numbers(vector), _single_label)
         return numbers_to_factor(as_numbers(vector))
     if len(vector.levels) > limits.LEVELS:

@@ -13,7 +13,8 @@ from lmmagic.core.arrays import Floats
 from lmmagic.errors import check_whole
 from lmmagic.formula import bases, factors, literals
 from lmmagic.formula.columns import as_numbers, as_vector
-from lmmagic.formula.operators import arithmetic, as_condition, check_lengths, is_single
+from lmmagic.formula.operators import arithmetic, as_condition, check_lengths
+from lmmagic.formula.typed import is_single
 from lmmagic.formula.vectors import Factor, is_missing, length, logical
 
 

@@ -64,7 +64,9 @@ class NewData(Scope):
             error = self.unknown(name)
             raise LmError(f"The model needs {name}, which the new data lacks.", error.fix)
         old = self.training.columns[label]
-        return self.columns.setdefault(label, Column(label, raw, conform(Column(label, raw), old)))
+        column = self.columns[label] = Column(label, raw, conform(Column(label, raw), old))
+        column.read_like(old)
+        return column
 
 
 def conform(new: Column, old: Column) -> Vector:
@@ -84,8 +86,10 @@ def conform(new: Column, old: Column) -> Vector:
                 f"{new.name} is a date here, but was a number in the fitted data.",
                 "Give it in the units that were fitted.",
             )
-        is_naive = new.raw.dtype.kind == "M" and new.zone is None
-        return days_since_1970(new.raw, old.zone) if is_naive else vector
+        if new.is_date and old.zone and not new.zone:
+            clock = pd.to_datetime(np.round(as_numbers(vector) * 86_400_000), unit="ms")
+            return days_since_1970(pd.Series(clock), old.zone)
+        return vector
     if vector.kind == "logical":
         return vector.lookup([0, 1])
     levels = pd.Series(vector.levels)

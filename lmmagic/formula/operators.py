@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import datetime
-import numbers
 import operator
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from lmmagic import limits
-from lmmagic.contrasts.named import level_label
-from lmmagic.errors import LmError, nearest
+from lmmagic.errors import LmError
 from lmmagic.formula.collation import sort_key
-from lmmagic.formula.columns import Column, as_numbers, as_vector, spelt_as
-from lmmagic.formula.dates import days_since_1970, in_days
+from lmmagic.formula.columns import Column, as_numbers, as_vector
 from lmmagic.formula.factors import labels_of, to_factor
-from lmmagic.formula.misread import check_case, not_numbers
+from lmmagic.formula.misread import not_numbers
+from lmmagic.formula.typed import is_single, is_text, read_beside
 from lmmagic.formula.vectors import Factor, Matrix, Vector, is_missing, length, logical
 from lmmagic.words import quoted
 
@@ -39,11 +35,6 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-_MOST_CHECKED = 50  # values of a %in% list that are looked for among the levels
-
-
-def is_single(value: Any) -> bool:
-    return np.isscalar(value) or isinstance(value, (datetime.date, datetime.timedelta))
 
 
 def check_lengths(*vectors: Vector) -> None:
@@ -86,48 +77,19 @@ def sequence(start: Any, stop: Any) -> list[float]:
     return (first + np.arange(int(abs(last - first)) + 1) * np.sign(last - first)).tolist()
 
 
-def _is_text(vector: Vector) -> bool:
-    return isinstance(vector, Factor) and vector.kind != "logical"
-
-
-def _beside(value: Any, other: Any) -> Any:
-    """A typed value, read as the column that it is compared with is: day > "2024-01-01"."""
-    if not (isinstance(other, Column) and (is_single(value) or isinstance(value, list))):
-        return value
-    vector, typed = other.vector, pd.Series(value, dtype=object)
-    known = typed.dropna().tolist()
-    are_numbers = all(isinstance(x, numbers.Real) for x in known)
-    if _is_text(vector):
-        if are_numbers:
-            return value
-        codes, labels = pd.factorize(typed.map(level_label, na_action="ignore"))
-        labels = spelt_as(cast(Factor, vector).levels, labels)
-        return Factor(codes, tuple(labels), "text").recode(list(dict.fromkeys(labels)))
-    if other.is_date:
-        if are_numbers and known:
-            raise LmError(
-                f"{other.name} is a date, and is compared with the number {known[0]:g}.",
-                'Write the date in quotes, as "2024-01-31".',
-            )
-        return days_since_1970(typed, other.zone)
-    if are_numbers:
-        return other.rounded_alike(as_numbers(value))
-    return in_days(typed) if other.raw.dtype.kind == "m" else value
-
-
 def compare(symbol: str, left: Any, right: Any) -> Factor:
     test = COMPARISONS[symbol]
-    left, right = _beside(left, right), _beside(right, left)
+    left, right = read_beside(left, right), read_beside(right, left)
     a, b = as_vector(left), as_vector(right)
     check_lengths(a, b)
-    if not (_is_text(a) or _is_text(b)):
+    if not (is_text(a) or is_text(b)):
         x, y = as_numbers(a), as_numbers(b)
         return logical(test(x, y), np.isnan(x) | np.isnan(y))
     for value, vector, other in ((left, a, b), (right, b, a)):
         # R would compare "10" < 9 as text, or answer NA for a factor.
         if symbol in ("==", "!=") or not isinstance(vector, Factor) or vector.kind == "ordered":
             continue
-        if _is_text(vector) and not (vector.kind == "text" and _is_text(other)):
+        if is_text(vector) and not (vector.kind == "text" and is_text(other)):
             name = value.name if isinstance(value, Column) else "This"
             raise not_numbers(name, vector, f"{symbol} needs numbers or an ordered factor")
     f, g = (x if isinstance(x, Factor) else to_factor(x) for x in (a, b))
@@ -142,58 +104,15 @@ def compare(symbol: str, left: Any, right: Any) -> Factor:
 
 
 def is_in(value: Any, choices: Any) -> Factor:
-    choices = _beside(list(choices) if isinstance(choices, set) else choices, value)
+    choices = read_beside(list(choices) if isinstance(choices, set) else choices, value)
     vector, wanted = as_vector(value), as_vector(choices)
-    if _is_text(vector) or _is_text(wanted):
+    if is_text(vector) or is_text(wanted):
         factor = vector if isinstance(vector, Factor) else to_factor(vector)
         labels = set(labels_of(choices))
         found = np.array([*(level in labels for level in factor.levels), False]).take(factor.codes)
     else:
         found = np.isin(as_numbers(vector), as_numbers(wanted))
     return logical(found | is_missing(vector) if is_missing(wanted).any() else found)
-
-
-def check_mentioned(column: Any, values: Any) -> list[str]:
-    """Notes on text that is compared with a column but is none of its levels."""
-    if isinstance(values, Column):
-        column, values = values, column
-    if not isinstance(column, Column) or not isinstance(values, (str, int, float, list)):
-        return []
-    factor = column.vector
-    values = values[:_MOST_CHECKED] if isinstance(values, list) else [values]
-    if not isinstance(factor, Factor) or factor.kind == "logical":
-        if not (column.is_date or column.raw.dtype.kind == "m"):
-            for text in (x for x in values if isinstance(x, str)):
-                _check_quoted(column, text)
-        return []
-    notes = []
-    for label in spelt_as(factor.levels, (level_label(x) for x in values if not pd.isna(x))):
-        if not label:
-            notes.append(f"Blank text counts as missing. To find it, use is.na({column.name}).")
-        elif label not in factor.levels:
-            match = nearest(label, factor.levels[:1000])
-            hint = "" if match is None else f' Did you mean "{match}"?'
-            if label in ("TRUE", "FALSE") and label[0] in factor.levels:
-                hint = f' A bare {label[0]} means {label}; write "{label[0]}", in quotes.'
-            notes.append(f'No row has {column.name} equal to "{label}".{hint}')
-        elif factor.kind == "text":
-            check_case(column.name, [x for x in factor.levels if x.casefold() == label.casefold()])
-    return notes[:3]
-
-
-def _check_quoted(column: Column, text: str) -> None:
-    """Text that no number or truth value is spelt as would make != keep every row."""
-    if isinstance(column.vector, Factor):
-        if text not in column.vector.levels:
-            raise LmError(
-                f'{column.name} is TRUE or FALSE, so it is never "{text}".',
-                "Write TRUE or FALSE, without quotes.",
-            )
-    elif level_label(pd.to_numeric(text, errors="coerce")) != text:
-        raise LmError(
-            f'{column.name} is numeric, so it is never "{text}".',
-            f"Write a number, without quotes. For missing values, use is.na({column.name}).",
-        )
 
 
 def as_condition(value: Any) -> Factor:
